@@ -1,0 +1,68 @@
+package item
+
+import (
+	"slices"
+	"strings"
+)
+
+// Attr is a named value.
+type Attr struct {
+	Name  string
+	Value Value
+}
+
+// Item is a row or the members of a map: attributes sorted by name, each name
+// once, none of them absent.
+type Item []Attr
+
+// New makes an Item of attrs, in place. The names must differ.
+func New(attrs []Attr) Item {
+	attrs = slices.DeleteFunc(attrs, func(attr Attr) bool { return attr.Value.kind == KindAbsent })
+	slices.SortFunc(attrs, func(a, b Attr) int { return strings.Compare(a.Name, b.Name) })
+	return attrs
+}
+
+func (it Item) find(name string) (int, bool) {
+	return slices.BinarySearchFunc(it, name, func(attr Attr, name string) int {
+		return strings.Compare(attr.Name, name)
+	})
+}
+
+// Get returns the named attribute's value, or the absent value.
+func (it Item) Get(name string) Value {
+	if i, found := it.find(name); found {
+		return it[i].Value
+	}
+	return Value{}
+}
+
+// With sets an attribute, or removes it if value is absent. Like append, it may
+// reuse the item's storage.
+func (it Item) With(name string, value Value) Item {
+	i, found := it.find(name)
+	switch absent := value.kind == KindAbsent; {
+	case found && absent:
+		return slices.Delete(it, i, i+1)
+	case found:
+		it[i].Value = value
+	case !absent:
+		return slices.Insert(it, i, Attr{name, value})
+	}
+	return it
+}
+
+// Filter returns the attributes whose names keep accepts, and leaves it unchanged.
+func (it Item) Filter(keep func(name string) bool) Item {
+	drop := func(attr Attr) bool { return !keep(attr.Name) }
+	if !slices.ContainsFunc(it, drop) {
+		return it
+	}
+	return slices.DeleteFunc(slices.Clone(it), drop)
+}
+
+// Equal reports whether both items have the same attributes with equal values.
+func (it Item) Equal(other Item) bool {
+	return slices.EqualFunc(it, other, func(a, b Attr) bool {
+		return a.Name == b.Name && a.Value.Equal(b.Value)
+	})
+}
