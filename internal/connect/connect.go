@@ -1,0 +1,144 @@
+// Package connect signs in to AWS and makes the DynamoDB client.
+package connect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+)
+
+const (
+	attemptTimeout  = 15 * time.Second
+	idleConnections = 1024
+	// A batch of small items fits, so that it takes one system call.
+	connectionBufferBytes = 16 << 10
+)
+
+// Settings are the provider's connection arguments. An empty one is unset.
+type Settings struct {
+	Region, Profile             string
+	AccessKey, SecretKey, Token string
+	InheritRole                 bool
+	Endpoint                    string
+	STSEndpoint, STSRegion      string
+	AllowedAccountIDs           []string
+	Roles                       []Role // each is assumed with the one before
+	Version                     string // of the provider, for the User-Agent header
+}
+
+// UsesMFA reports whether signing in may spend a code.
+func (s Settings) UsesMFA() bool {
+	return slices.ContainsFunc(s.Roles, func(role Role) bool { return role.MFASerial != "" })
+}
+
+// Open signs in, checks the account, and returns a client whose credentials renew themselves.
+func Open(ctx context.Context, settings Settings) (*dynamodb.Client, error) {
+	var err error
+	if settings.Endpoint, err = EndpointURL(settings.Endpoint); err != nil {
+		return nil, fmt.Errorf("`endpoint`: %w", err)
+	}
+	if settings.STSEndpoint, err = EndpointURL(settings.STSEndpoint); err != nil {
+		return nil, fmt.Errorf("`sts_endpoint`: %w", err)
+	}
+	config, err := settings.sourceConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if config.Region == "" {
+		return nil, errors.New("no AWS region is set: set `region` in the provider block, or AWS_REGION")
+	}
+	config.Retryer = newRetryer
+	config.APIOptions = append(config.APIOptions, userAgent(settings.Version))
+	config.Credentials = settings.chain(config)
+	if _, err := config.Credentials.Retrieve(ctx); err != nil {
+		return nil, err
+	}
+	if err := settings.checkAccount(ctx, config); err != nil {
+		return nil, err
+	}
+	return dynamodb.NewFromConfig(config, settings.dynamoDBOptions), nil
+}
+
+// EndpointURL checks an endpoint and returns it as a URL. A bare host name means https.
+func EndpointURL(endpoint string) (string, error) {
+	if endpoint == "" {
+		return "", nil
+	}
+	if !strings.Contains(endpoint, "://") {
+		endpoint = "https://" + endpoint
+	}
+	parsed, err := url.Parse(endpoint)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") ||
+		parsed.Hostname() == "" || parsed.User != nil || parsed.RawQuery != "" {
+		return "", errors.New(`must be a host name or an http or https URL without a user or a query, such as "http://localhost:8000"`)
+	}
+	return endpoint, nil
+}
+
+// dynamoDBOptions sets the endpoint on the client itself: in the shared
+// configuration it would lose to environment variables, and redirect STS.
+func (s Settings) dynamoDBOptions(options *dynamodb.Options) {
+	options.APIOptions = append(options.APIOptions, observers()...)
+	options.RetryMaxAttempts = 0
+	if s.Endpoint != "" {
+		options.BaseEndpoint = &s.Endpoint
+		options.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
+		options.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
+		options.EndpointDiscovery.EnableEndpointDiscovery = aws.EndpointDiscoveryDisabled
+	}
+}
+
+// stsOptions is applied to every STS call, also to those that a profile makes.
+func (s Settings) stsOptions(options *sts.Options) {
+	options.APIOptions = append(options.APIOptions, observers()...)
+	options.Region = cmp.Or(s.STSRegion, globalSTSRegion(s.STSEndpoint), options.Region)
+	if s.STSEndpoint != "" {
+		options.BaseEndpoint = &s.STSEndpoint
+		options.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
+		options.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
+	}
+}
+
+// globalSTSRegion is the only region that the global host accepts in a signature.
+func globalSTSRegion(endpoint string) string {
+	if parsed, err := url.Parse(endpoint); err == nil && strings.EqualFold(parsed.Hostname(), "sts.amazonaws.com") {
+		return "us-east-1"
+	}
+	return ""
+}
+
+func (s Settings) checkAccount(ctx context.Context, config aws.Config) error {
+	if len(s.AllowedAccountIDs) == 0 {
+		return nil
+	}
+	identity, err := sts.NewFromConfig(config, s.stsOptions).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	if err != nil {
+		return signInFailed("cannot learn the account for `allowed_account_ids`", err)
+	}
+	if account := aws.ToString(identity.Account); !slices.Contains(s.AllowedAccountIDs, account) {
+		return fmt.Errorf("the credentials are for account %s, which is not in `allowed_account_ids` (%s)",
+			account, strings.Join(s.AllowedAccountIDs, ", "))
+	}
+	return nil
+}
+
+// newHTTPClient returns the SDK's own kind of client, the only one that AWS_CA_BUNDLE works with.
+func newHTTPClient() *awshttp.BuildableClient {
+	return awshttp.NewBuildableClient().WithTimeout(attemptTimeout).WithTransportOptions(func(transport *http.Transport) {
+		transport.MaxIdleConns = idleConnections
+		transport.MaxIdleConnsPerHost = idleConnections
+		transport.ReadBufferSize = connectionBufferBytes
+		transport.WriteBufferSize = connectionBufferBytes
+	})
+}

@@ -1,0 +1,132 @@
+package connect
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/gofrs/flock"
+)
+
+const lockPollInterval = 10 * time.Millisecond
+
+var (
+	errNoCode       = errors.New("the role needs MFA, and no session is cached: set `mfa_token_code` to a new code")
+	errSessionEnded = errors.New("the MFA session has run out and cannot renew: set `mfa_token_code` to a new code, " +
+		"and raise `duration` if the work takes longer")
+)
+
+// mfaSession is a role session that outlives the process. A code works once, and
+// Terraform starts a process for the plan, for the apply and for each alias.
+type mfaSession struct {
+	source aws.CredentialsProvider // of the whole chain: keys along the way differ by process
+	roles  []Role                  // the chain up to and including this role
+	client *sts.Client
+}
+
+type cachedSession struct {
+	Credentials aws.Credentials
+	SpentCode   string // a digest
+}
+
+// Retrieve implements aws.CredentialsProvider.
+func (m *mfaSession) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	source, err := m.source.Retrieve(ctx)
+	if err != nil {
+		return aws.Credentials{}, err
+	}
+	path, err := m.cachePath(source.AccessKeyID)
+	if err != nil {
+		return aws.Credentials{}, cacheFailed(err)
+	}
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, lockPollInterval); err != nil {
+		return aws.Credentials{}, cacheFailed(err)
+	}
+	defer func() { _ = lock.Unlock() }()
+	return m.reuseOrAssume(ctx, path+".json", digest(source.SecretAccessKey+m.role().MFACode))
+}
+
+func (m *mfaSession) role() Role { return m.roles[len(m.roles)-1] }
+
+func (m *mfaSession) reuseOrAssume(ctx context.Context, path, code string) (aws.Credentials, error) {
+	cached := readSession(path)
+	left := time.Until(cached.Credentials.Expires)
+	hasNewCode := m.role().MFACode != "" && code != cached.SpentCode
+	switch {
+	// Past its middle, a session gives way to a new code: the coming run may be a long one.
+	case left > m.role().duration()/2, left > 0 && !hasNewCode:
+		return cached.Credentials, nil
+	case !hasNewCode && cached.Credentials.HasKeys():
+		return aws.Credentials{}, errSessionEnded
+	case !hasNewCode:
+		return aws.Credentials{}, errNoCode
+	}
+	credentials, err := m.role().assume(ctx, m.client)
+	if err != nil && left <= 0 {
+		return aws.Credentials{}, err
+	} else if err != nil {
+		return cached.Credentials, nil
+	}
+	if err := writeSession(path, cachedSession{credentials, code}); err != nil {
+		return aws.Credentials{}, cacheFailed(err)
+	}
+	return credentials, nil
+}
+
+// cachePath depends on all that decides what the session may do, and not on the code.
+// Nor on the region: aliases for several regions share one session.
+func (m *mfaSession) cachePath(sourceKeyID string) (string, error) {
+	identity := struct {
+		SourceKeyID, Endpoint string
+		Roles                 []*sts.AssumeRoleInput
+	}{SourceKeyID: sourceKeyID, Endpoint: aws.ToString(m.client.Options().BaseEndpoint)}
+	for _, role := range m.roles {
+		role.MFACode = ""
+		identity.Roles = append(identity.Roles, role.input())
+	}
+	encoded, err := json.Marshal(identity)
+	if err != nil {
+		return "", err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(cache, "terraform-provider-dynamodb", "mfa")
+	return filepath.Join(folder, digest(string(encoded))), os.MkdirAll(folder, 0o700)
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+func cacheFailed(err error) error {
+	return fmt.Errorf("the MFA session cannot be kept in the user's cache folder: %w", err)
+}
+
+// readSession takes a missing or damaged file for no session.
+func readSession(path string) cachedSession {
+	var cached cachedSession
+	if encoded, err := os.ReadFile(path); err != nil || json.Unmarshal(encoded, &cached) != nil {
+		return cachedSession{}
+	}
+	return cached
+}
+
+func writeSession(path string, session cachedSession) error {
+	encoded, err := json.Marshal(session)
+	if err != nil {
+		return err
+	}
+	// A new file, because one that is already there would keep its mode.
+	if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return os.WriteFile(path, encoded, 0o600)
+}

@@ -1,0 +1,43 @@
+// Command terraform-provider-dynamodb is the plugin that Terraform and OpenTofu start.
+package main
+
+import (
+	"context"
+	"flag"
+	"log"
+	"os"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"terraform-provider-dynamodb/internal/connect"
+	"terraform-provider-dynamodb/internal/provider"
+)
+
+// version is set by the release build.
+var version = "dev"
+
+func main() {
+	debug := flag.Bool("debug", false, "wait for Terraform to attach, for use with a debugger")
+	flag.Parse()
+	if !*debug && !connect.DebugLogging() {
+		quietFramework()
+	}
+	err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{
+		Address:         "terraform.local/local/dynamodb",
+		ProtocolVersion: 6,
+		Debug:           *debug,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// quietFramework stops the plugin libraries from writing trace lines for every
+// attribute, which they do by default and Terraform then parses and throws away.
+func quietFramework() {
+	for _, name := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK"} {
+		if os.Getenv(name) == "" {
+			_ = os.Setenv(name, "info") // fails only for a malformed name
+		}
+	}
+}
