@@ -1,0 +1,85 @@
+package bulk
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"terraform-provider-dynamodb/internal/item"
+)
+
+const (
+	maxKeysInBatch = 100
+	readUnitBytes  = 4096
+
+	// Until a reply says otherwise, items are taken to be large, which bounds memory.
+	firstSizeGuess = 40 << 10
+)
+
+type getter struct {
+	*Client
+	schema   item.KeySchema
+	keys     []item.Key
+	visit    func(int, item.Item)
+	itemSize atomic.Int64
+}
+
+// Get reads the items with the given keys, consistently. It calls visit, concurrently,
+// with each item that exists and the position of its key.
+func (c *Client) Get(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) error {
+	g := &getter{Client: c, schema: schema, keys: keys, visit: visit}
+	g.itemSize.Store(firstSizeGuess)
+	p := pump[int]{
+		client: c, batchSize: maxKeysInBatch, send: g.send,
+		finished: func(*task[int]) error { return nil }, abandoned: func(*task[int]) {},
+	}
+	return p.run(ctx, func(submit func(*task[int]) error) error {
+		// Neighbours tend to share a partition, so go through the keys in strides.
+		stride := len(keys)/maxKeysInBatch + 1
+		for start := range stride {
+			for i := start; i < len(keys); i += stride {
+				if err := submit(&task[int]{work: i, size: int(g.itemSize.Load()), units: 1}); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (g *getter) keyAt(i *int) item.Key { return g.keys[*i] }
+
+func (g *getter) send(ctx context.Context, tasks []*task[int]) (r reply[int]) {
+	request := types.KeysAndAttributes{ConsistentRead: aws.Bool(true), Keys: make([]map[string]types.AttributeValue, len(tasks))}
+	for i, t := range tasks {
+		request.Keys[i] = g.schema.Item(g.keys[t.work]).SDK()
+	}
+	out, err := g.api.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{g.table: request}})
+	if err != nil {
+		return reply[int]{err: err}
+	}
+	found, size := 0, 0
+	for _, items := range out.Responses { // keyed by name or by ARN
+		for _, attributes := range items {
+			it := item.FromSDK(attributes)
+			t, err := taskFor(g.schema, it, tasks, g.keyAt)
+			if err != nil {
+				return reply[int]{err: err}
+			}
+			found, size = found+1, size+it.Size()
+			g.visit(t.work, it)
+		}
+	}
+	g.itemSize.Store(int64(size / max(found, 1)))
+
+	var unprocessed []map[string]types.AttributeValue
+	for _, rest := range out.UnprocessedKeys {
+		unprocessed = append(unprocessed, rest.Keys...)
+	}
+	r.consumed = float64(len(tasks) - len(unprocessed) + size/readUnitBytes)
+	r.left, r.err = handedBack(g.schema, unprocessed, tasks, g.keyAt)
+	return r
+}

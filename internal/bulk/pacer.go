@@ -1,0 +1,91 @@
+package bulk
+
+import "time"
+
+const (
+	// A round ends after this long, or sooner once this many items were refused.
+	roundLength   = 250 * time.Millisecond
+	roundRefusals = 100
+
+	// longestPause keeps calls coming, since a table may bank little capacity.
+	longestPause = 200 * time.Millisecond
+	// timerSlack lets a schedule make up for a timer that fired late.
+	timerSlack = 10 * time.Millisecond
+
+	firstStep = 0.04
+)
+
+// schedule spaces calls out evenly.
+type schedule struct {
+	next time.Time
+}
+
+func (s *schedule) book(duration time.Duration) {
+	if earliest := time.Now().Add(-timerSlack); s.next.Before(earliest) {
+		s.next = earliest
+	}
+	s.next = s.next.Add(duration)
+}
+
+func timeFor(units, perSecond float64) time.Duration {
+	return time.Duration(units / perSecond * float64(time.Second))
+}
+
+// pacer finds the rate that a table takes. It sets no limit until items are refused.
+// Then it works in rounds: after one with refusals it drops to just under what got
+// through, and after clean ones it speeds up by ever larger steps.
+type pacer struct {
+	schedule
+	rate  float64 // units a second; zero is no limit
+	step  float64
+	round *round
+
+	// background is the share that is still refused after slowing down. The rate is
+	// not its cause, so slowing down further would only stall the load.
+	background float64
+}
+
+// round gathers the replies to the calls sent at one rate.
+type round struct {
+	began             time.Time
+	afterSlowing      bool
+	sentUnits         float64
+	answered, refused int
+}
+
+// sending books a call, and returns the round to report its reply to.
+func (p *pacer) sending(units float64) *round {
+	if p.round == nil {
+		p.round = &round{began: time.Now()}
+	}
+	if p.rate > 0 {
+		p.book(min(timeFor(units, p.rate), longestPause))
+	}
+	p.round.sentUnits += units
+	return p.round
+}
+
+func (p *pacer) answered(r *round, items, refused int) {
+	if r != p.round {
+		return
+	}
+	r.answered += items
+	r.refused += refused
+	elapsed := time.Since(r.began)
+	if elapsed < roundLength && r.refused < roundRefusals {
+		return
+	}
+	sentRate := r.sentUnits / max(elapsed, time.Millisecond).Seconds()
+	share := float64(r.refused) / float64(r.answered)
+	if r.afterSlowing && share < 0.75 {
+		p.background = (p.background + share) / 2
+	}
+	slowDown := share > min(1.5*p.background+0.02, 0.9)
+	if slowDown {
+		p.rate, p.step = 0.9*sentRate*max(1-share, 0.1), firstStep
+	} else if p.rate > 0 {
+		p.rate = min(max(p.rate, sentRate)*(1+p.step+p.background), 4*sentRate)
+		p.step = min(2*p.step, 1)
+	}
+	p.round = &round{began: time.Now(), afterSlowing: slowDown}
+}

@@ -1,0 +1,231 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/aws/smithy-go"
+
+	"terraform-provider-dynamodb/internal/item"
+)
+
+const (
+	maxWritesInBatch = 25
+	writeUnitBytes   = 1024
+)
+
+// Op is a way to write an item. Each is safe to repeat.
+type Op uint8
+
+// Only Put and Delete can go in a batch.
+const (
+	Put         Op = iota
+	Delete         // needs no Item
+	PutIfAbsent    // a Conflict if there is an item
+	Update         // sets the attributes; a Conflict if there is no item
+	Upsert         // sets the attributes
+)
+
+// Write is one item to write. A job must not have one key twice.
+type Write struct {
+	ID       int // the caller's own
+	Op       Op
+	Key      item.Key
+	Item     item.Item
+	WantItem bool // for Update and Upsert: report the whole item as it then is
+}
+
+// Outcome is what became of a Write.
+type Outcome uint8
+
+// NotWritten and InDoubt are reported only when the job fails.
+const (
+	Written    Outcome = iota
+	Conflict           // the condition did not hold
+	Invalid            // the service will never take this item
+	NotWritten         // tried, and refused each time
+	InDoubt            // tried, and a reply never came
+)
+
+// Result reports on one Write.
+type Result struct {
+	Write
+	Outcome Outcome
+	Stored  item.Item // under WantItem, and what was in the way of PutIfAbsent
+	Cause   error     // why it is Invalid
+}
+
+// WriteOptions apply to all the writes of a job.
+type WriteOptions struct {
+	Keys           item.KeySchema
+	Batch          bool
+	UnitsPerSecond float64  // a ceiling; zero is none
+	SetIfAbsent    []string // attributes that Upsert leaves alone where they exist
+}
+
+type writeTask = task[Result]
+
+type writer struct {
+	*Client
+	WriteOptions
+}
+
+// Write carries out what produce submits, and calls report, on the calling goroutine,
+// once for each write that was tried. It returns nil only if each of them was Written,
+// a Conflict or Invalid. An error from either function ends the job.
+func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(submit func(Write) error) error, report func(Result) error) error {
+	w := writer{c, options}
+	p := pump[Result]{
+		client: c, batchSize: 1, ceiling: options.UnitsPerSecond, send: w.send,
+		finished: func(t *writeTask) error { return report(t.work) },
+		abandoned: func(t *writeTask) {
+			if t.work.Outcome = NotWritten; t.inDoubt {
+				t.work.Outcome = InDoubt
+			}
+			_ = report(t.work) // the job has already failed
+		},
+	}
+	if options.Batch {
+		p.batchSize = maxWritesInBatch
+	}
+	return p.run(ctx, func(submit func(*writeTask) error) error {
+		return produce(func(write Write) error {
+			size := max(write.Item.Size(), len(write.Key))
+			t := &writeTask{work: Result{Write: write}, size: size, units: float64((size + writeUnitBytes - 1) / writeUnitBytes)}
+			if options.Keys.Sort.Name != "" {
+				t.partition = write.Key.Partition()
+			}
+			return submit(t)
+		})
+	})
+}
+
+func (w writer) send(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
+	if w.Batch {
+		r = w.sendBatch(ctx, tasks)
+	} else {
+		r.consumed, r.err = w.sendOne(ctx, tasks[0])
+	}
+	w.count(Totals{WriteUnits: r.consumed})
+
+	refusal, replied := errors.AsType[smithy.APIError](r.err)
+	switch code := errorCode(r.err); {
+	case r.err == nil:
+	case code == "ValidationException" || code == "ItemCollectionSizeLimitExceededException":
+		if r.err = errSplit; len(tasks) == 1 {
+			tasks[0].work.Outcome, r.err = Invalid, nil
+			tasks[0].work.Cause = fmt.Errorf("DynamoDB refuses the item: %s", refusal.ErrorMessage())
+		}
+	case !replied || !isRefusal(r.err):
+		for _, t := range tasks {
+			t.inDoubt = true
+		}
+	}
+	return r
+}
+
+// isRefusal reports whether the service said that it did nothing, as a 4xx does.
+func isRefusal(err error) bool {
+	var response interface{ HTTPStatusCode() int }
+	return errors.As(err, &response) && response.HTTPStatusCode()/100 == 4
+}
+
+func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
+	requests := make([]types.WriteRequest, len(tasks))
+	for i, t := range tasks {
+		if t.work.Op == Delete {
+			requests[i].DeleteRequest = &types.DeleteRequest{Key: w.Keys.Item(t.work.Key).SDK()}
+		} else {
+			requests[i].PutRequest = &types.PutRequest{Item: t.work.Item.SDK()}
+		}
+	}
+	out, err := w.api.BatchWriteItem(ctx, &dynamodb.BatchWriteItemInput{
+		RequestItems:           map[string][]types.WriteRequest{w.table: requests},
+		ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
+	})
+	if err != nil {
+		return reply[Result]{err: err}
+	}
+	for i := range out.ConsumedCapacity {
+		r.consumed += capacityUnits(&out.ConsumedCapacity[i])
+	}
+	var unprocessed []map[string]types.AttributeValue
+	for _, requests := range out.UnprocessedItems { // keyed by name or by ARN
+		for _, request := range requests {
+			if request.DeleteRequest != nil {
+				unprocessed = append(unprocessed, request.DeleteRequest.Key)
+			} else if request.PutRequest != nil {
+				unprocessed = append(unprocessed, request.PutRequest.Item)
+			}
+		}
+	}
+	r.left, r.err = handedBack(w.Keys, unprocessed, tasks, func(work *Result) item.Key { return work.Key })
+	return r
+}
+
+var errStrayItem = errors.New("the table replied with an item that was not in the request")
+
+// handedBack finds the tasks that a reply lists as unprocessed.
+func handedBack[T any](keys item.KeySchema, unprocessed []map[string]types.AttributeValue, tasks []*task[T], keyOf func(*T) item.Key) ([]*task[T], error) {
+	var left []*task[T]
+	for _, attributes := range unprocessed {
+		t, err := taskFor(keys, item.FromSDK(attributes), tasks, keyOf)
+		if err != nil {
+			return nil, err
+		}
+		left = append(left, t)
+	}
+	return left, nil
+}
+
+func taskFor[T any](keys item.KeySchema, it item.Item, tasks []*task[T], keyOf func(*T) item.Key) (*task[T], error) {
+	key, err := keys.KeyOf(it)
+	i := slices.IndexFunc(tasks, func(t *task[T]) bool { return keyOf(&t.work) == key })
+	if err != nil || i < 0 {
+		return nil, errStrayItem
+	}
+	return tasks[i], nil
+}
+
+func (w writer) sendOne(ctx context.Context, t *writeTask) (consumed float64, err error) {
+	switch t.work.Op {
+	case Update, Upsert:
+		return w.update(ctx, t)
+	case Delete:
+		out, err := w.api.DeleteItem(ctx, &dynamodb.DeleteItemInput{
+			TableName: &w.table, Key: w.Keys.Item(t.work.Key).SDK(), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
+		})
+		if err != nil {
+			return 0, err
+		}
+		return capacityUnits(out.ConsumedCapacity), nil
+	default:
+		return w.put(ctx, t)
+	}
+}
+
+func (w writer) put(ctx context.Context, t *writeTask) (consumed float64, err error) {
+	in := &dynamodb.PutItemInput{TableName: &w.table, Item: t.work.Item.SDK(), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal}
+	if t.work.Op == PutIfAbsent {
+		in.ConditionExpression = aws.String("attribute_not_exists(#k)")
+		in.ExpressionAttributeNames = map[string]string{"#k": w.Keys.Partition.Name}
+	}
+	out, err := w.api.PutItem(ctx, in)
+	if err == nil {
+		return capacityUnits(out.ConsumedCapacity), nil
+	} else if !conditionFailed(err) {
+		return 0, err
+	}
+	err = w.Get(ctx, w.Keys, []item.Key{t.work.Key}, func(_ int, stored item.Item) { t.work.Stored = stored })
+	if ownAttempt := t.inDoubt && t.work.Stored.Digest() == t.work.Item.Digest(); !ownAttempt {
+		t.work.Outcome = Conflict
+	}
+	return 0, err
+}
+
+func conditionFailed(err error) bool { return errorCode(err) == "ConditionalCheckFailedException" }
