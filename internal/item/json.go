@@ -4,73 +4,139 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// ParseJSON reads text, which must be exactly one JSON value, as ReadJSON does.
-func ParseJSON(text string) (Value, error) {
-	decoder := jsontext.NewDecoder(bytes.NewBufferString(text))
-	value, err := ReadJSON(decoder)
-	if errors.Is(err, io.EOF) {
-		return Value{}, io.ErrUnexpectedEOF
-	} else if err != nil {
-		return Value{}, err
+// ParseJSON reads text, which must be exactly one plain JSON value: objects are maps
+// and arrays are lists. Only bad syntax is an error; a number that DynamoDB cannot
+// hold is an invalid value. The result shares memory with text.
+func ParseJSON(text string) (Value, error) { return ParseJSONSpelled(text, nil) }
+
+// ParseJSONSpelled is ParseJSON for a caller that will turn some numbers into strings.
+// Where wantsText says so, a number that would lose its spelling, as 1.10 would, is
+// read as a string.
+func ParseJSONSpelled(text string, wantsText func(jsontext.Pointer) bool) (Value, error) {
+	p, reused := jsonParsers.Get().(*jsonParser)
+	if !reused {
+		p = new(jsonParser)
 	}
-	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
+	defer jsonParsers.Put(p)
+	p.text, p.wantsText, p.members = text, wantsText, p.members[:0]
+	p.buffer.Reset()
+	p.buffer.WriteString(text)
+	p.decoder.Reset(&p.buffer)
+
+	value, err := p.value()
+	switch {
+	case errors.Is(err, io.EOF):
+		return Value{}, io.ErrUnexpectedEOF
+	case err != nil:
+		return Value{}, err
+	case strings.Trim(text[p.decoder.InputOffset():], " \t\r\n") != "":
 		return Value{}, errors.New("more text follows the JSON value")
 	}
 	return value, nil
 }
 
-// ReadJSON reads the next plain JSON value: objects are maps and arrays are lists.
-// Only bad syntax is an error; a number that DynamoDB cannot hold is an invalid value.
+// ReadJSON reads the decoder's next value as ParseJSON does.
 func ReadJSON(decoder *jsontext.Decoder) (Value, error) {
-	token, err := decoder.ReadToken()
+	raw, err := decoder.ReadValue()
 	if err != nil {
 		return Value{}, err
 	}
-	switch token.Kind() {
-	case '"':
-		return String(token.String()), nil
-	case '0':
-		return Number(token.String()), nil
-	case 't', 'f':
-		return Bool(token.Bool()), nil
-	case '[':
-		return readJSONArray(decoder)
-	case '{':
-		return readJSONObject(decoder)
-	}
-	return Null(), nil
+	return ParseJSON(string(raw))
 }
 
-func readJSONArray(decoder *jsontext.Decoder) (Value, error) {
+var jsonParsers sync.Pool
+
+type jsonParser struct {
+	text      string
+	wantsText func(jsontext.Pointer) bool
+	buffer    bytes.Buffer
+	decoder   jsontext.Decoder
+	members   []Attr // of every object that is open
+}
+
+func (p *jsonParser) value() (Value, error) {
+	kind := p.decoder.PeekKind()
+	switch kind {
+	case '[':
+		return p.array()
+	case '{':
+		return p.object()
+	}
+	text, err := p.scalar()
+	switch kind {
+	case '"':
+		return String(text), err
+	case '0':
+		number := Number(text)
+		if number.text != text && p.wantsText != nil && p.wantsText(p.decoder.StackPointer()) {
+			return String(text), err
+		}
+		return number, err
+	case 't', 'f':
+		return Bool(kind == 't'), err
+	}
+	return Null(), err
+}
+
+// scalar cuts the next token from the text, which saves an allocation.
+func (p *jsonParser) scalar() (string, error) {
+	raw, err := p.decoder.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	end := int(p.decoder.InputOffset())
+	text := p.text[end-len(raw) : end]
+	switch {
+	case text[0] != '"':
+		return text, nil
+	case !strings.Contains(text, `\`):
+		return text[1 : len(text)-1], nil
+	}
+	unquoted, err := jsontext.AppendUnquote(nil, raw)
+	return string(unquoted), err
+}
+
+func (p *jsonParser) array() (Value, error) {
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return Value{}, err
+	}
 	var elements []Value
-	for decoder.PeekKind() != ']' {
-		element, err := ReadJSON(decoder)
+	for p.decoder.PeekKind() != ']' {
+		element, err := p.value()
 		if err != nil {
 			return Value{}, err
 		}
 		elements = append(elements, element)
 	}
-	_, err := decoder.ReadToken()
+	_, err := p.decoder.ReadToken()
 	return List(elements), err
 }
 
-func readJSONObject(decoder *jsontext.Decoder) (Value, error) {
-	var members []Attr
-	for decoder.PeekKind() != '}' {
-		token, err := decoder.ReadToken()
+func (p *jsonParser) object() (Value, error) {
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return Value{}, err
+	}
+	first := len(p.members)
+	for p.decoder.PeekKind() != '}' {
+		name, err := p.scalar()
 		if err != nil {
 			return Value{}, err
 		}
-		member := Attr{Name: token.String()}
-		if member.Value, err = ReadJSON(decoder); err != nil {
+		value, err := p.value()
+		if err != nil {
 			return Value{}, err
 		}
-		members = append(members, member)
+		p.members = append(p.members, Attr{name, value})
 	}
-	_, err := decoder.ReadToken()
-	return Map(New(members)), err
+	members := New(slices.Clone(p.members[first:]))
+	p.members = p.members[:first]
+	_, err := p.decoder.ReadToken()
+	return Map(members), err
 }

@@ -1,0 +1,129 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// ErrMissing marks a path without a file, or a glob without a match.
+var ErrMissing = errors.New("no such file")
+
+// findFiles returns the files that the paths and globs name: sorted, and each once.
+func findFiles(patterns []string) ([]string, error) {
+	if len(patterns) == 0 {
+		return nil, fmt.Errorf("%w: `files` is an empty list", ErrMissing)
+	}
+	workDir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	seen := map[string]bool{}
+	for _, pattern := range patterns {
+		matches, err := expand(pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range matches {
+			absolute := filepath.Clean(path)
+			if !filepath.IsAbs(path) {
+				absolute = filepath.Join(workDir, path)
+			}
+			if !seen[absolute] {
+				seen[absolute] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return paths, nil
+}
+
+func expand(pattern string) ([]string, error) {
+	info, err := os.Stat(pattern)
+	switch {
+	case err == nil && info.IsDir():
+		return nil, fmt.Errorf("%s is a folder; name its files with a glob, such as %q", pattern, filepath.Join(pattern, "*.csv"))
+	case err == nil:
+		return []string{strings.TrimPrefix(pattern, "./")}, nil
+	case strings.ContainsAny(pattern, "*?[{"):
+		return glob(pattern)
+	}
+	return nil, fileError(pattern, err)
+}
+
+func glob(pattern string) ([]string, error) {
+	// Folders that exist are taken as they are spelled, glob characters and all.
+	base, rest := filepath.Dir(pattern), filepath.Base(pattern)
+	for base != filepath.Dir(base) {
+		if _, err := os.Stat(base); err == nil {
+			break
+		}
+		base, rest = filepath.Dir(base), filepath.Base(base)+"/"+rest
+	}
+	matches, err := doublestar.Glob(os.DirFS(base), rest,
+		doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", pattern, err)
+	}
+	var paths []string
+	for _, match := range matches {
+		// Excel keeps such a lock file beside each open workbook.
+		if !strings.HasPrefix(filepath.Base(match), "~$") {
+			paths = append(paths, filepath.Join(base, match))
+		}
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s: %w matches the glob", pattern, ErrMissing)
+	}
+	return paths, nil
+}
+
+func fileError(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return (&origin{name: path}).at(0).wrap(ErrMissing)
+	}
+	return err
+}
+
+// file is a path, or the text of `content`.
+type file struct {
+	name    string
+	content *string
+}
+
+// rawFile is an open file's bytes as they are stored.
+type rawFile struct {
+	*io.SectionReader
+	io.Closer
+}
+
+func (f file) openRaw() (rawFile, error) {
+	if f.content != nil {
+		text := strings.NewReader(*f.content)
+		return rawFile{io.NewSectionReader(text, 0, text.Size()), io.NopCloser(text)}, nil
+	}
+	// Opening a pipe would block, and it could be read only once.
+	info, err := os.Stat(f.name)
+	if err != nil {
+		return rawFile{}, fileError(f.name, err)
+	} else if !info.Mode().IsRegular() {
+		return rawFile{}, fmt.Errorf("%s is not a regular file", f.name)
+	}
+	opened, err := os.Open(f.name)
+	if err != nil {
+		return rawFile{}, fileError(f.name, err)
+	}
+	if info, err = opened.Stat(); err != nil {
+		return rawFile{}, errors.Join(err, opened.Close())
+	}
+	return rawFile{io.NewSectionReader(opened, 0, info.Size()), opened}, nil
+}

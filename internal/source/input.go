@@ -1,0 +1,103 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
+)
+
+// Input is a load's arguments on what to read. Empty strings stand for the defaults.
+type Input struct {
+	// Exactly one of these three is not nil.
+	Files   []string
+	Content *string
+	Items   []Literal
+
+	Format, Select, Encoding string
+	CSV                      CSVOptions
+	Schema                   map[string]schema.Type
+	DerivedFields            map[string]string
+	RemoveFields             []string
+}
+
+// Literal is one element of `items`.
+type Literal struct {
+	Label string     // such as items[3] or items["a"]
+	Value item.Value // a map, or a string of JSON
+}
+
+// CSVOptions says how to read cells, those of sheets too.
+type CSVOptions struct {
+	Delimiter, DecimalSeparator, ListSeparator, EmptyCells string
+	Columns, NullValues                                    []string
+}
+
+// Check reports what is wrong with the arguments alone. It reads nothing.
+func (in Input) Check() error {
+	_, encodingErr := decoderFor(in.Encoding)
+	_, derivedErr := parseDerivedFields(in.DerivedFields)
+	return errors.Join(in.checkChoice(), in.checkFormat(), encodingErr, in.CSV.check(), derivedErr)
+}
+
+func (in Input) checkChoice() error {
+	chosen := 0
+	for _, set := range []bool{in.Files != nil, in.Content != nil, in.Items != nil} {
+		if set {
+			chosen++
+		}
+	}
+	switch {
+	case chosen != 1:
+		return errors.New("set exactly one of `files`, `content` and `items`")
+	case slices.Contains(in.Files, ""):
+		return errors.New("`files` has an empty path")
+	}
+	return nil
+}
+
+func (in Input) checkFormat() error {
+	format, known := formats[in.Format]
+	switch {
+	case in.Format == "ion":
+		return errIon
+	case in.Format != "" && !known:
+		return fmt.Errorf("`format` must be %s, not %q", formatNames, in.Format)
+	case in.Content != nil && !format.isText:
+		return errors.New("`content` needs `format`: csv, json or yaml")
+	}
+	return nil
+}
+
+func (o CSVOptions) check() error {
+	_, emptyErr := o.emptyValue()
+	switch {
+	case utf8.RuneCountInString(o.Delimiter) > 1 || strings.ContainsAny(o.Delimiter, "\"\r\n"):
+		return fmt.Errorf("`csv.delimiter` must be one character other than a quote or a line end, not %q", o.Delimiter)
+	case !slices.Contains([]string{"", ".", ","}, o.DecimalSeparator):
+		return fmt.Errorf("`csv.decimal_separator` must be \".\" or \",\", not %q", o.DecimalSeparator)
+	}
+	for i, name := range o.Columns {
+		if name != "" && slices.Contains(o.Columns[:i], name) {
+			return fmt.Errorf("`csv.columns` has %q twice", name)
+		}
+	}
+	return emptyErr
+}
+
+// emptyValue is what an empty cell loads as.
+func (o CSVOptions) emptyValue() (item.Value, error) {
+	switch o.EmptyCells {
+	case "", "omit":
+		return item.Value{}, nil
+	case "as_null":
+		return item.Null(), nil
+	case "as_empty_string":
+		return item.String(""), nil
+	}
+	return item.Value{}, fmt.Errorf("`csv.empty_cells` must be omit, as_null or as_empty_string, not %q", o.EmptyCells)
+}

@@ -1,0 +1,113 @@
+// Package source reads files, text and literals as rows for one table. Each format
+// finds its rows, and one pipeline converts and checks them.
+package source
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/zeebo/xxh3"
+
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// Source is an input whose files have been found. It can be read many times.
+type Source struct {
+	input Input
+	files []file
+}
+
+// Target is the table that the rows must fit.
+type Target struct {
+	Table    string
+	Layout   item.Layout
+	KeysOnly bool // for a delete load: other columns are ignored, even bad ones
+}
+
+// Row is an item, or a bad row.
+type Row struct {
+	Place     Place
+	Key       item.Key  // "" if a bad row has no readable key
+	Item      item.Item // valid for the table and its indexes; the visitor may keep it
+	Err       error     // why the row is bad, with its place and without its values
+	FromCells bool      // its strings came from cells, which have no types
+}
+
+// Report is what a whole reading found, besides rows.
+type Report struct {
+	Warnings   []string
+	EmptyFiles []string // files without a row
+}
+
+// Open checks the arguments and finds the files. A path or a glob that finds none
+// gives ErrMissing.
+func Open(in Input) (*Source, error) {
+	if err := in.Check(); err != nil {
+		return nil, err
+	}
+	source := &Source{input: in}
+	switch {
+	case in.Content != nil:
+		source.files = []file{{name: "content", content: in.Content}}
+	case in.Files != nil:
+		paths, err := findFiles(in.Files)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			source.files = append(source.files, file{name: path})
+		}
+	}
+	return source, nil
+}
+
+// Digest hashes the input's bytes as they are now. Paths do not count.
+func (s *Source) Digest() (string, error) {
+	var parts []byte
+	for _, literal := range s.input.Items {
+		parts = binary.BigEndian.AppendUint64(parts, uint64(item.Item{{Value: literal.Value}}.Digest()))
+	}
+	hasher, buffer := xxh3.New(), make([]byte, chunkBytes)
+	for _, f := range s.files {
+		raw, err := f.openRaw()
+		if err != nil {
+			return "", err
+		}
+		hasher.Reset()
+		_, err = io.CopyBuffer(hasher, raw, buffer)
+		if err = errors.Join(err, raw.Close()); err != nil {
+			return "", fmt.Errorf("%s: %w", f.name, err)
+		}
+		sum := hasher.Sum128().Bytes()
+		parts = append(parts, sum[:]...)
+	}
+	sum := xxh3.Hash128(parts).Bytes()
+	return hex.EncodeToString(sum[:]), nil
+}
+
+// Read visits every row, good or bad, in the same order each time. Its error is that
+// of visit, or says why the input as a whole cannot be read.
+func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error) (Report, error) {
+	p, err := newPipeline(ctx, s.input, target, visit)
+	if err != nil {
+		return Report{}, err
+	}
+	if err := p.readLiterals(); err != nil {
+		return Report{}, err
+	}
+	for _, f := range s.files {
+		rowsBefore := p.rows
+		if err := p.readFile(f); err != nil {
+			return Report{}, err
+		}
+		if p.rows == rowsBefore {
+			p.report.EmptyFiles = append(p.report.EmptyFiles, f.name)
+		}
+	}
+	p.warnOfUnseenNames()
+	return p.report, nil
+}
