@@ -18,8 +18,11 @@ type format struct {
 const formatNames = "csv, json, yaml, xlsx or parquet"
 
 var formats = map[string]format{
-	"csv":  {[]string{".csv", ".tsv", ".txt"}, true, readCSV},
-	"json": {[]string{".json", ".jsonl", ".ndjson"}, true, readJSON},
+	"csv":     {[]string{".csv", ".tsv", ".txt"}, true, readCSV},
+	"json":    {[]string{".json", ".jsonl", ".ndjson"}, true, readJSON},
+	"yaml":    {[]string{".yaml", ".yml"}, true, readYAML},
+	"xlsx":    {[]string{".xlsx", ".xlsm"}, false, readXLSX},
+	"parquet": {[]string{".parquet"}, false, readParquet},
 }
 
 var errIon = errors.New("the Amazon Ion format is not supported; export the table as DynamoDB JSON")

@@ -81,7 +81,7 @@ func (p *pipeline) convert(name string, value item.Value, exact bool) item.Value
 	switch kind := value.Kind(); {
 	case isBlank(value) && (!inSchema || p.isIndexKey(name)):
 		return value
-	case !inSchema && (exact || (kind != item.KindString && kind != item.KindNumber)):
+	case !inSchema && (exact || kind > item.KindBinary):
 		return value
 	}
 	return declared.Convert(value, p.notation)

@@ -1,0 +1,184 @@
+package source
+
+import (
+	"archive/zip"
+	"encoding/xml"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+)
+
+var errNotWorkbook = errors.New("not an xlsx workbook, or a damaged one")
+
+// workbook is what the sheets of an xlsx file share. Sheets are read from their XML,
+// as excelize gives a cell's type only with the whole sheet in memory.
+type workbook struct {
+	name       string
+	archive    *zip.Reader
+	sheets     []sheet
+	strings    []string
+	styles     []numberFormat
+	startsIn04 bool // dates count from 1904
+}
+
+type sheet struct {
+	Name  string `xml:"name,attr"`
+	State string `xml:"state,attr"`
+	Link  string `xml:"id,attr"`
+	path  string
+}
+
+func (s sheet) isHidden() bool { return s.State != "" && s.State != "visible" }
+
+// link leads from one part of the archive to another.
+type link struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+func openWorkbook(s *stream) (*workbook, error) {
+	if s.startsWith("\xd0\xcf\x11\xe0") {
+		return nil, errors.New("the workbook has a password, or is in the old .xls format; save it as a plain .xlsx")
+	}
+	data, err := s.randomAccess()
+	if err != nil {
+		return nil, err
+	}
+	b := &workbook{name: s.origin.name}
+	if b.archive, err = zip.NewReader(data, data.Size()); err != nil {
+		return nil, errNotWorkbook
+	}
+	b.archive.RegisterDecompressor(zip.Deflate, func(packed io.Reader) io.ReadCloser { return flate.NewReader(packed) })
+	links, err := b.linksFrom("")
+	if err != nil {
+		return nil, err
+	}
+	for _, link := range links {
+		if link.Type == "officeDocument" {
+			return b, b.readIndex(link.Target)
+		}
+	}
+	return nil, errNotWorkbook
+}
+
+func (b *workbook) linksFrom(name string) ([]link, error) {
+	var found struct {
+		Links []link `xml:"Relationship"`
+	}
+	dir, base := path.Split(name)
+	err := b.decodePart(dir+"_rels/"+base+".rels", &found)
+	for i, link := range found.Links {
+		target, isAbsolute := strings.CutPrefix(link.Target, "/")
+		if !isAbsolute {
+			target = path.Join(dir, target)
+		}
+		found.Links[i].Type, found.Links[i].Target = path.Base(link.Type), target
+	}
+	return found.Links, err
+}
+
+func (b *workbook) readIndex(name string) error {
+	var index struct {
+		Properties struct {
+			Date1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []sheet `xml:"sheets>sheet"`
+	}
+	if err := b.decodePart(name, &index); err != nil {
+		return err
+	}
+	b.startsIn04 = index.Properties.Date1904
+	links, err := b.linksFrom(name)
+	for _, sheet := range index.Sheets {
+		i := slices.IndexFunc(links, func(link link) bool { return link.ID == sheet.Link })
+		if i < 0 {
+			return errNotWorkbook
+		} else if links[i].Type == "worksheet" {
+			sheet.path = links[i].Target
+			b.sheets = append(b.sheets, sheet)
+		}
+	}
+	for _, link := range links {
+		switch {
+		case err != nil:
+		case link.Type == "sharedStrings":
+			err = b.readStrings(link.Target)
+		case link.Type == "styles":
+			err = b.readStyles(link.Target)
+		}
+	}
+	if len(b.sheets) == 0 {
+		return errNotWorkbook
+	}
+	return err
+}
+
+func (b *workbook) readStrings(name string) error {
+	const overhead = 16
+	size := 0
+	return b.readPart(name, func(tokens *xmlTokens) error {
+		return tokens.each("si", func(xml.StartElement) error {
+			tokens.budget.renew()
+			text, err := readRichText(tokens)
+			b.strings = append(b.strings, text)
+			if size += len(text) + overhead; size > maxUnpackedBytes {
+				return errors.New("the workbook has more than the limit of 256 MB of text; save it as CSV")
+			}
+			return err
+		})
+	})
+}
+
+func (b *workbook) readStyles(name string) error {
+	type format struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	}
+	var styles struct {
+		Custom []format `xml:"numFmts>numFmt"`
+		Cells  []format `xml:"cellXfs>xf"`
+	}
+	err := b.decodePart(name, &styles)
+	codes := map[int]string{}
+	for _, custom := range styles.Custom {
+		codes[custom.ID] = custom.Code
+	}
+	for _, style := range styles.Cells {
+		code, isCustom := codes[style.ID]
+		if !isCustom {
+			code = builtInFormat(style.ID)
+		}
+		b.styles = append(b.styles, parseNumberFormat(code))
+	}
+	return err
+}
+
+func (b *workbook) readPart(name string, read func(*xmlTokens) error) error {
+	i := slices.IndexFunc(b.archive.File, func(f *zip.File) bool {
+		return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), name)
+	})
+	if i < 0 {
+		return errNotWorkbook
+	}
+	content, err := b.archive.File[i].Open()
+	if err != nil {
+		return errNotWorkbook
+	}
+	defer func() { _ = content.Close() }() // it repeats the error of a read
+	limited := rowBudget(content)
+	return read(&xmlTokens{decoder: xml.NewDecoder(limited), budget: limited})
+}
+
+func (b *workbook) decodePart(name string, into any) error {
+	return b.readPart(name, func(tokens *xmlTokens) error {
+		if tokens.decoder.Decode(into) != nil {
+			return errNotWorkbook
+		}
+		return nil
+	})
+}
