@@ -5,14 +5,14 @@ import "time"
 const (
 	// A round ends after this long, or sooner once this many items were refused.
 	roundLength   = 250 * time.Millisecond
-	roundRefusals = 100
+	roundRefusals = 50
 
 	// longestPause keeps calls coming, since a table may bank little capacity.
 	longestPause = 200 * time.Millisecond
 	// timerSlack lets a schedule make up for a timer that fired late.
 	timerSlack = 10 * time.Millisecond
 
-	firstStep = 0.04
+	firstStep = 0.03
 )
 
 // schedule spaces calls out evenly.
@@ -85,7 +85,7 @@ func (p *pacer) answered(r *round, items, refused int) {
 		p.rate, p.step = 0.9*sentRate*max(1-share, 0.1), firstStep
 	} else if p.rate > 0 {
 		p.rate = min(max(p.rate, sentRate)*(1+p.step+p.background), 4*sentRate)
-		p.step = min(2*p.step, 1)
+		p.step = min(1.4*p.step, 0.5)
 	}
 	p.round = &round{began: time.Now(), afterSlowing: slowDown}
 }
