@@ -65,5 +65,5 @@ func (*dynamoDBProvider) Functions(context.Context) []func() function.Function {
 }
 
 func (*dynamoDBProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{}
+	return []func() action.Action{newDataLoadAction}
 }

@@ -7,5 +7,5 @@ import (
 )
 
 func (*dynamoDBProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{}
+	return []func() resource.Resource{newDataLoadResource}
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-dynamodb/internal/connect"
+	"terraform-provider-dynamodb/internal/load"
 )
 
 // session is what the resources, data sources and actions of one provider
 // configuration share. Each Configure makes a new one.
 type session struct {
 	tables      plannedTables
+	loads       load.Run
 	defaultTags types.Map // of strings; null if unset, and may be unknown in whole or in part
 
 	settings connect.Settings

@@ -1,0 +1,82 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+
+	"terraform-provider-dynamodb/internal/load"
+)
+
+type dataLoadAction struct {
+	session *session
+}
+
+var (
+	_ action.ActionWithConfigure      = (*dataLoadAction)(nil)
+	_ action.ActionWithValidateConfig = (*dataLoadAction)(nil)
+)
+
+func newDataLoadAction() action.Action { return &dataLoadAction{} }
+
+func (*dataLoadAction) Metadata(_ context.Context, req action.MetadataRequest, resp *action.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_data_load"
+}
+
+func (*dataLoadAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Runs a load once, as a job: no state, no drift check and no limit on rows. It checks the whole input before " +
+			"the first write, and writes only what differs, so running it again resumes it. Needs Terraform 1.14 or later.",
+		Attributes: map[string]schema.Attribute{},
+	}
+	for name, attribute := range loadArgumentSchemas(false) {
+		resp.Schema.Attributes[name] = attribute
+	}
+}
+
+func (a *dataLoadAction) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
+	a.session = sessionFrom(req.ProviderData)
+}
+
+func (*dataLoadAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
+	var config loadArguments
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); !resp.Diagnostics.HasError() {
+		config.validate(ctx, req.Config, &resp.Diagnostics)
+	}
+}
+
+func (a *dataLoadAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	var config loadArguments
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+		return
+	}
+	send := func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }
+	result, err := a.run(ctx, &config, send)
+	if err != nil {
+		config.cannot("load", err, &resp.Diagnostics)
+		return
+	}
+	addLoadWarnings(result.Plan.Warnings, &resp.Diagnostics)
+	addLoadWarnings(result.Warnings, &resp.Diagnostics)
+	if stats := result.Statistics; ctx.Err() == nil {
+		send(fmt.Sprintf("Loaded %s in %s: %d written, %d deleted, %d unchanged, %d skipped, %d rejected",
+			load.Count(result.Plan.RowCount, "row"), stats.Elapsed.Round(100*time.Millisecond),
+			stats.Written, stats.Deleted, stats.Unchanged, stats.Skipped, stats.Rejected))
+	}
+}
+
+func (a *dataLoadAction) run(ctx context.Context, config *loadArguments, send func(string)) (*load.Result, error) {
+	api, err := a.session.client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l, err := config.open(ctx, &a.session.loads, config.options())
+	if err != nil {
+		return nil, err
+	}
+	defer reportProgress(ctx, l.Progress.String, send)()
+	return l.ApplyOnce(ctx, api)
+}
