@@ -17,12 +17,11 @@ func reportProgress(ctx context.Context, status func() string, send func(string)
 		defer close(done)
 		ticker := time.NewTicker(progressInterval)
 		defer ticker.Stop()
-		for {
+		for running.Err() == nil {
 			select {
 			case <-ticker.C:
 				send(status())
 			case <-running.Done():
-				return
 			}
 		}
 	}()

@@ -51,19 +51,19 @@ func (p *dynamoDBProvider) Configure(ctx context.Context, req provider.Configure
 	// by then a code is stale, and a plan for the wrong account has been approved.
 	if s.settings.UsesMFA() || len(s.settings.AllowedAccountIDs) > 0 {
 		if _, err := s.client(ctx); err != nil {
-			resp.Diagnostics.AddError("Cannot sign in to AWS", err.Error())
+			resp.Diagnostics.AddError("Cannot sign in to AWS", sentence(err))
 		}
 	}
 }
 
 func (*dynamoDBProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{}
+	return []func() datasource.DataSource{newSchemaDataSource, newItemsDataSource}
 }
 
 func (*dynamoDBProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{}
+	return []func() function.Function{newEncodeItemFunction, newDecodeItemFunction}
 }
 
 func (*dynamoDBProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{newDataLoadAction}
+	return []func() action.Action{newDataLoadAction, newExportAction}
 }

@@ -1,0 +1,38 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+
+	"terraform-provider-dynamodb/internal/bulk"
+	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/table"
+)
+
+// sessionDataSource is the part that the data sources have in common.
+type sessionDataSource struct {
+	session *session
+}
+
+func (d *sessionDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.session = sessionFrom(req.ProviderData)
+}
+
+// openForReading finds a table that has to exist.
+func (s *session) openForReading(ctx context.Context, name string) (*bulk.Client, item.Layout, error) {
+	api, err := s.client(ctx)
+	if err != nil {
+		return nil, item.Layout{}, err
+	}
+	found, err := table.WaitUsable(ctx, api, name)
+	if errors.Is(err, table.ErrNotFound) {
+		return nil, item.Layout{}, fmt.Errorf("%w in %s: check `table_name`, and if this configuration creates the table, "+
+			"take the name from that resource", err, api.Options().Region)
+	} else if err != nil {
+		return nil, item.Layout{}, err
+	}
+	return bulk.New(api, name), found.Layout, nil
+}

@@ -1,0 +1,9 @@
+package sample_test
+
+import (
+	"testing"
+
+	"terraform-provider-dynamodb/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
