@@ -3,6 +3,7 @@ package provider_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"testing"
 
 	"terraform-provider-dynamodb/internal/item"
@@ -147,4 +148,35 @@ func TestDataSourceErrorsNameTheirRemedy(t *testing.T) {
 		}`, table.Name))
 	w.MustFail("plan").Expect(`Cannot infer the schema of table "missing"`, "does not exist in us-east-1: check `table_name`",
 		fmt.Sprintf("Cannot read the items of table %q", table.Name), "narrow them with `schema`", "indexes are: none")
+}
+
+func TestDataSourcesFeedALoad(t *testing.T) {
+	t.Parallel()
+	const plain = `{"id":{"S":"a"},"b":{"B":"AQI="},"m":{"M":{"first name":{"NS":["1","2"]}}},"n":{"N":"1.5"}}`
+	original := tableHolding(t, plain,
+		`{"id":{"S":"e\u0301"},"e\u0301":{"S":"\n\u0303 \ud83d\ude00"},"z":{"NULL":true},"n":{"N":"12345678901234567890123456789012345678"}}`,
+		`{"id":{"S":"\u00e9"},"l":{"L":[{"BS":["AQI="]},{"M":{}}]}}`)
+	exact, typed := tableHolding(t), tableHolding(t)
+	w := testenv.Terraform(t, original.Endpoint)
+	w.Write("main.tf", fmt.Sprintf(`
+		data "dynamodb_items" "t" { table_name = %[1]q }
+		data "dynamodb_table_schema" "t" { table_name = %[1]q }
+		resource "dynamodb_data_load" "exact" {
+		  table_name = %[2]q
+		  format     = "json"
+		  content    = data.dynamodb_items.t.dynamodb_json
+		}
+		resource "dynamodb_data_load" "typed" {
+		  table_name = %[3]q
+		  format     = "csv"
+		  content    = "id,b,m,n\na,AQI=,\"{\"\"first name\"\":[2,1]}\",1.50\n"
+		  schema     = data.dynamodb_table_schema.t.schema
+		}`, original.Name, exact.Name, typed.Name))
+	w.Apply()
+	if !slices.EqualFunc(exact.Items(), original.Items(), item.Item.Equal) {
+		t.Errorf("the copy holds %v", exact.Items())
+	}
+	if got := typed.Items(); len(got) != 1 || !got[0].Equal(original.Items()[0]) {
+		t.Errorf("the CSV row became %v", got)
+	}
 }
