@@ -12,7 +12,7 @@ import (
 
 // Notation is how text spells numbers and collections.
 type Notation struct {
-	DecimalSeparator string // "" is a point
+	DecimalSeparator string // a comma, or else a point
 	ListSeparator    string // "" allows JSON arrays only
 }
 
@@ -41,17 +41,19 @@ func (t Type) FromText(text string, notation Notation) item.Value {
 }
 
 func (n Notation) parseNumber(text string) item.Value {
-	if n.DecimalSeparator != "" && n.DecimalSeparator != "." {
-		if strings.Contains(text, ".") {
-			return item.Invalid(fmt.Errorf("not a number: it has a point, and `csv.decimal_separator` is %q", n.DecimalSeparator))
-		}
-		return item.Number(strings.Replace(text, n.DecimalSeparator, ".", 1))
+	hasComma := n.DecimalSeparator == ","
+	if hasComma && strings.Contains(text, ".") {
+		return item.Invalid(errors.New("not a number: it has a point, and `csv.decimal_separator` is a comma"))
+	} else if hasComma {
+		text = strings.Replace(text, ",", ".", 1)
 	}
-	number := item.Number(text)
-	if number.Kind() == item.KindInvalid && strings.Contains(text, ",") {
+	switch number := item.Number(text); {
+	case number.Kind() == item.KindNumber, text != "" && strings.Trim(text, "0123456789.eE+-") == "":
+		return number
+	case strings.Contains(text, ",") && !hasComma:
 		return item.Invalid(errors.New("not a number: set `csv.decimal_separator` if the comma marks decimals, and remove any thousands separators"))
 	}
-	return number
+	return item.Invalid(errors.New("not a number: write plain digits, without units or thousands separators; a mark for no value belongs in `csv.null_values`"))
 }
 
 func parseBool(text string) item.Value {

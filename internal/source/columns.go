@@ -23,7 +23,7 @@ type headerSearch struct {
 
 func (h *headerSearch) accepts(place Place, cells []string) bool {
 	width := filledCells(cells)
-	if width == 0 {
+	if width == 0 && len(cells) > 0 {
 		return false
 	}
 	if h.first.origin == nil {

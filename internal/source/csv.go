@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 )
 
 func readCSV(p *pipeline, s *stream) error {
@@ -53,11 +55,25 @@ func (p *pipeline) findCSVHeader(records *csvReader, delimiters []string) (*colu
 			if err != nil {
 				return nil, err
 			}
-			return p.newColumns(place, header)
+			return p.newCSVColumns(place, header, best)
 		}
 		records.skipLine()
 	}
 	return nil, search.failure("")
+}
+
+// newCSVColumns refuses a file with a space after each delimiter, where every name and
+// every text would start with one.
+func (p *pipeline) newCSVColumns(place Place, header []string, delimiter string) (*columns, error) {
+	isPlain := func(name string) bool { return !strings.HasPrefix(name, " ") || p.mentionedIn[name] != "" }
+	if len(header) == 1 || isEmptyRow(header[1:]) || slices.ContainsFunc(header[1:], isPlain) {
+		return p.newColumns(place, header)
+	}
+	advice := fmt.Sprintf("a space follows each delimiter; set `csv.delimiter` to %q", delimiter+" ")
+	if err := p.misspelled(header); err != nil {
+		return nil, place.errorf("%w, or, as %s", err, advice)
+	}
+	return nil, place.errorf("%s", advice)
 }
 
 // useGivenColumns takes the delimiter that gives the first row a cell for each column,
@@ -82,6 +98,9 @@ func (c *columns) emitRecords(records *csvReader) error {
 	// Some programs end each row with a delimiter. In one row alone, that is more
 	// likely an unquoted delimiter, which has pushed the later cells along.
 	width := 0
+	fits := func(cells []string) bool {
+		return (len(cells) == width || (width == 0 && len(cells) >= len(c.header))) && isEmptyRow(cells[len(c.header):])
+	}
 	for {
 		cells, place, err := records.read()
 		switch {
@@ -89,15 +108,12 @@ func (c *columns) emitRecords(records *csvReader) error {
 			return nil
 		case errors.Is(err, errTextAfterQuote):
 			err = c.reject(place, err)
-		case err != nil:
-			return err
-		case isEmptyRow(cells):
-		case len(cells) == width, width == 0 && len(cells) >= len(c.header):
-			if isEmptyRow(cells[len(c.header):]) {
-				width, err = len(cells), c.emitCells(place, cells, nil)
-				break
-			}
-			fallthrough
+		case err != nil, isEmptyRow(cells):
+		case fits(cells):
+			width, err = len(cells), c.emitCells(place, cells, nil)
+		case records.line > int(place.line):
+			return place.errorf("%w; a quote may have been left open, as the row runs to line %d",
+				c.raggedRow(len(cells), width, records.delimiter), records.line)
 		default:
 			err = c.reject(place, c.raggedRow(len(cells), width, records.delimiter))
 		}
@@ -118,5 +134,5 @@ func (c *columns) raggedRow(cells, width int, delimiter string) error {
 	if cells < len(c.header) {
 		advice = "the row is cut short, or its empty cells lack their delimiters"
 	}
-	return fmt.Errorf("split at %q, the row has %d cells and %s; %s", delimiter, cells, expected, advice)
+	return fmt.Errorf("split at %q, the row has %d cell(s) and %s; %s", delimiter, cells, expected, advice)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 )
@@ -77,8 +78,8 @@ func (r *csvReader) nextLine() (string, error) {
 	return line, nil
 }
 
-// peek splits the next record that is not blank, without taking it. One with bad
-// quotes, which may be a title or have another delimiter, has no cells.
+// peek splits the next record that is not blank, without taking it. Bad quotes are
+// no error here, as the line may be a title or have another delimiter.
 func (r *csvReader) peek(delimiter string) ([]string, Place, error) {
 	for {
 		line := r.line
@@ -87,7 +88,7 @@ func (r *csvReader) peek(delimiter string) ([]string, Place, error) {
 		r.line, r.peeked, r.peeking = line, 0, false
 		switch {
 		case errors.Is(err, errTextAfterQuote), errors.Is(err, errUnclosedQuote):
-			return []string{`"`}, place, nil
+			return cells, place, nil
 		case err != nil || strings.TrimSpace(r.ahead[0]) != "":
 			return cells, place, err
 		}
@@ -114,7 +115,7 @@ func (r *csvReader) read() ([]string, Place, error) {
 			cell, rest, more = r.cutCell(rest)
 		} else {
 			if cell, rest, err = r.quotedCell(quoted, &size); err != nil {
-				return nil, place, place.wrap(err)
+				return r.cells, place, place.wrap(err)
 			}
 			var after string
 			after, rest, more = r.cutCell(rest)
@@ -166,7 +167,7 @@ func (r *csvReader) quotedCell(text string, size *int) (cell, rest string, err e
 				return "", "", err
 			}
 			if *size += len(text) + 1; *size > maxRowBytes {
-				return "", "", errors.Join(errRowTooLarge, errors.New("a quote may have been left open"))
+				return "", "", fmt.Errorf("%w; a quote may have been left open", errRowTooLarge)
 			}
 		case strings.HasPrefix(after, `"`):
 			r.unquoted, text = append(append(r.unquoted, before...), '"'), after[1:]

@@ -76,8 +76,8 @@ func (in Input) checkFormat() error {
 func (o CSVOptions) check() error {
 	_, emptyErr := o.emptyValue()
 	switch {
-	case utf8.RuneCountInString(o.Delimiter) > 1 || strings.ContainsAny(o.Delimiter, "\"\r\n"):
-		return fmt.Errorf("`csv.delimiter` must be one character other than a quote or a line end, not %q", o.Delimiter)
+	case utf8.RuneCountInString(strings.TrimSuffix(o.Delimiter, " ")) > 1 || strings.ContainsAny(o.Delimiter, "\"\r\n"):
+		return fmt.Errorf("`csv.delimiter` must be one character, not a quote or a line end, which a space may follow; it is %q", o.Delimiter)
 	case !slices.Contains([]string{"", ".", ","}, o.DecimalSeparator):
 		return fmt.Errorf("`csv.decimal_separator` must be \".\" or \",\", not %q", o.DecimalSeparator)
 	}

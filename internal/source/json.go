@@ -84,26 +84,18 @@ func (f *jsonFile) readGroupAt(offset int64) error {
 		opening = token.Kind()
 		f.scanner.text.renew()
 	}
-	return f.readRows(opening == '{')
+	return f.readRows(opening)
 }
 
-// readRows reads up to and including a closing bracket.
-func (f *jsonFile) readRows(labelled bool) error {
-	for kind := f.scanner.PeekKind(); kind != ']' && kind != '}'; kind = f.scanner.PeekKind() {
-		if labelled {
-			if err := f.scanner.skipToken(); err != nil {
-				return f.scanner.fault(err)
-			}
-		}
+// readRows reads what follows an opening bracket.
+func (f *jsonFile) readRows(opening jsontext.Kind) error {
+	return f.scanner.fault(f.scanner.untilClosed(opening, func(string) error {
 		text, place, err := f.scanner.row()
 		if err != nil {
-			return f.scanner.fault(err)
-		}
-		if err := f.emitJSON(place, text); err != nil {
 			return err
 		}
-	}
-	return f.scanner.fault(f.scanner.skipToken())
+		return f.emitJSON(place, text)
+	}))
 }
 
 // readStream reads a file whose values are rows, or arrays of them.
@@ -115,7 +107,7 @@ func (f *jsonFile) readStream() error {
 			if err := f.scanner.skipToken(); err != nil {
 				return f.scanner.fault(err)
 			}
-			if err := f.readRows(false); err != nil {
+			if err := f.readRows('['); err != nil {
 				return err
 			}
 			continue

@@ -58,6 +58,25 @@ func (s *jsonScanner) skipToken() error {
 	return err
 }
 
+// untilClosed visits the rest of an object or an array, and takes its closing bracket.
+// The visitor gets a member's name, and must take its value.
+func (s *jsonScanner) untilClosed(opening jsontext.Kind, visit func(name string) error) error {
+	for kind := s.PeekKind(); kind != ']' && kind != '}'; kind = s.PeekKind() {
+		name := ""
+		if opening == '{' {
+			token, err := s.ReadToken()
+			if err != nil {
+				return err
+			}
+			name = token.String()
+		}
+		if err := visit(name); err != nil {
+			return err
+		}
+	}
+	return s.skipToken()
+}
+
 // row returns the next value's text and place.
 func (s *jsonScanner) row() (string, Place, error) {
 	raw, err := s.ReadValue()
@@ -117,14 +136,16 @@ func jsonCause(err error) error {
 
 func jsonAdvice(message string) string {
 	for start, advice := range map[string]string{
-		"invalid character '/'":              "; JSON has no comments",
-		"invalid character '#'":              "; JSON has no comments",
-		`invalid character '\''`:             "; JSON needs double quotes",
-		"invalid character ',' at start":     "; remove the stray or trailing comma",
-		"invalid character 'N' at start":     "; JSON has no NaN or None, so write null",
-		`invalid character '\n' in string`:   "; a quote is not closed",
-		`invalid character '\r' in string`:   "; a quote is not closed",
-		"invalid character '“' at start of ": "; JSON needs straight quotes",
+		"invalid character '/'":                    "; JSON has no comments",
+		"invalid character '#'":                    "; JSON has no comments",
+		`invalid character '\''`:                   "; JSON needs double quotes",
+		"invalid character ',' at start":           "; remove the stray or trailing comma",
+		"invalid character 'I' at start":           "; JSON has no Infinity",
+		"invalid character '}' at start of string": "; remove the trailing comma",
+		"invalid character 'N' at start":           "; JSON has no NaN or None, so write null",
+		`invalid character '\n' in string`:         "; a quote is not closed",
+		`invalid character '\r' in string`:         "; a quote is not closed",
+		"invalid character '“' at start of ":       "; JSON needs straight quotes",
 	} {
 		if strings.HasPrefix(message, start) {
 			return advice

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -26,6 +28,7 @@ type outline struct {
 	isRow     bool
 	hasFields bool // members that are neither rows nor AWS's metadata
 	groups    []rowGroup
+	remarks   []string // objects that have a key, but lie beside arrays of rows, as a cursor does
 }
 
 // Members that show an object to be one row in an envelope, or one change record.
@@ -34,42 +37,55 @@ var envelopes = []string{"Item", "PutRequest", "DeleteRequest", "Keys"}
 // survey returns the groups of rows that the file wraps, or nil if its values are rows
 // themselves. Whatever has the key columns is a row, unless `select` names a part of it.
 func (f *jsonFile) survey() ([]rowGroup, error) {
-	var groups []rowGroup
-	plain := true // every value so far holds rows and nothing else
-	for values := 0; ; values++ {
-		if kind := f.scanner.PeekKind(); kind != '{' {
-			if _, err := f.scanner.ReadToken(); errors.Is(err, io.EOF) {
-				return groups, nil
-			} else if err != nil && groups != nil {
-				return nil, f.scanner.fault(err)
-			}
-			return nil, nil
+	var all outline
+	var err error
+	selected, values := false, 0
+	for ; err == nil && f.scanner.PeekKind() == '{'; values++ {
+		var found outline
+		found, err = f.surveyObject("", 0)
+		all.groups, all.remarks = append(all.groups, found.groups...), append(all.remarks, found.remarks...)
+		all.hasFields = all.hasFields || found.hasFields
+		// Several objects with fields of their own are rows too, though they lack their keys.
+		all.isRow = all.isRow || found.isRow || found.groups == nil || (values > 0 && all.hasFields)
+		if f.hasSelection() && !selected {
+			parts, _ := partsOf(found.groups)
+			selected = findPart(parts, f.input.Select) != nil
+		} else if all.isRow && !selected {
+			break
 		}
-		found, err := f.surveyObject("", 0)
-		parts, _ := partsOf(found.groups)
-		selected := f.hasSelection() && findPart(parts, f.input.Select) != nil
-		plain = plain && !found.hasFields
-		switch {
-		case err != nil && found.groups == nil && groups == nil:
-			return nil, nil // the second pass decides how much the fault spoils
-		case err != nil:
-			return nil, f.scanner.fault(err)
-		case !selected && (found.isRow || found.groups == nil || (values > 0 && !plain)):
-			return nil, nil
-		}
-		groups = append(groups, found.groups...)
+		f.scanner.text.renew()
 	}
+	if all.isRow && !selected {
+		return nil, nil
+	} else if err == nil {
+		_, err = f.scanner.ReadToken()
+	}
+	switch {
+	case err == nil:
+		return nil, nil
+	case !errors.Is(err, io.EOF) && !selected && values <= 1 && f.scanner.InputOffset() < maxRowBytes:
+		return nil, nil // it may be a bad line, which the second pass will tell
+	case !errors.Is(err, io.EOF):
+		return nil, f.scanner.fault(err)
+	case !selected && all.hasFields && !slices.ContainsFunc(all.groups, rowGroup.isTelling):
+		return nil, nil
+	case len(all.remarks) > 0 && !selected:
+		f.warn("%s: only the arrays of rows are loaded, not %s beside them", f.origin.name, quoteAll(all.remarks))
+	}
+	return all.groups, nil
 }
+
+// isTelling reports whether the group shows the file to be a wrapper, as an empty array does not.
+func (g rowGroup) isTelling() bool { return !g.minor || g.inModel }
 
 func (f *jsonFile) hasSelection() bool { return f.input.Select != "" && f.input.Select != "*" }
 
 func (f *jsonFile) surveyObject(path string, depth int) (outline, error) {
 	var found outline
 	labelled := rowGroup{part: part{name: path}}
-	var rows []string     // members that are rows
-	var nested []rowGroup // groups inside members that are not
+	var rows []string // members that are rows
 	members := 0
-	err := f.eachMember(&labelled.start, func(name string) error {
+	err := f.each('{', &labelled.start, func(name string) error {
 		members++
 		found.isTyped = members == 1 && item.KindOfTag(name) != item.KindAbsent
 		kind, isKey := f.scanner.PeekKind(), slices.Contains(f.keyColumns, name)
@@ -98,21 +114,17 @@ func (f *jsonFile) surveyObject(path string, depth int) (outline, error) {
 		case child.isRow:
 			rows = append(rows, name)
 			f.scanner.text.renew()
-		case kind == '{':
-			nested = append(nested, child.groups...)
 		default:
-			found.groups = append(found.groups, child.groups...)
+			found.groups, found.remarks = append(found.groups, child.groups...), append(found.remarks, child.remarks...)
 		}
 		found.hasFields = found.hasFields || (child.groups == nil && !child.isRow)
 		return err
 	})
 	found.isRow = found.isRow || (len(f.keyColumns) == 0 && found.hasFields)
-	found.groups = append(found.groups, nested...)
-	// Beside arrays of rows, an object with a key is a remark on them, such as a cursor.
-	if len(rows) > len(slices.DeleteFunc(slices.Clone(found.groups), func(group rowGroup) bool { return group.minor })) {
-		found.groups = []rowGroup{labelled}
-	} else if len(rows) > 0 {
-		f.warn("%s: %s is not among the rows, and is not loaded", f.origin.name, quoteAll(rows))
+	if arrays := slices.DeleteFunc(slices.Clone(found.groups), func(group rowGroup) bool { return group.minor }); len(rows) > len(arrays) {
+		found.groups, found.remarks = []rowGroup{labelled}, nil
+	} else {
+		found.remarks = append(found.remarks, rows...)
 	}
 	return found, err
 }
@@ -124,52 +136,25 @@ func joinPath(path, name string) string {
 	return path + "." + name
 }
 
-// eachMember passes over an object. The visitor must take each member's value.
-func (f *jsonFile) eachMember(start *int64, visit func(name string) error) error {
-	if f.scanner.PeekKind() != '{' {
+// each passes over an object or an array, and over any other value without a visit.
+// The visitor gets a member's name, and must take its value. Start gets the offset
+// after the opening bracket.
+func (f *jsonFile) each(opening jsontext.Kind, start *int64, visit func(name string) error) error {
+	if f.scanner.PeekKind() != opening {
 		return f.scanner.SkipValue()
 	}
-	if err := f.scanner.skipToken(); err != nil {
+	err := f.scanner.skipToken()
+	*start = f.scanner.InputOffset()
+	if err != nil {
 		return err
 	}
-	if start != nil {
-		*start = f.scanner.InputOffset()
-	}
-	for f.scanner.PeekKind() != '}' {
-		name, err := f.scanner.ReadToken()
-		if err != nil {
-			return err
-		}
-		if err := visit(name.String()); err != nil {
-			return err
-		}
-	}
-	return f.scanner.skipToken()
-}
-
-// eachElement passes over an array. The visitor must take each element.
-func (f *jsonFile) eachElement(start *int64, visit func() error) error {
-	if f.scanner.PeekKind() != '[' {
-		return f.scanner.SkipValue()
-	}
-	if err := f.scanner.skipToken(); err != nil {
-		return err
-	}
-	if start != nil {
-		*start = f.scanner.InputOffset()
-	}
-	for f.scanner.PeekKind() != ']' {
-		if err := visit(); err != nil {
-			return err
-		}
-	}
-	return f.scanner.skipToken()
+	return f.scanner.untilClosed(opening, visit)
 }
 
 // surveyArray returns a group for an array that is empty or has an object in it.
 func (f *jsonFile) surveyArray(name string) ([]rowGroup, error) {
 	group, hasObject := rowGroup{part: part{name: name, minor: true}}, false
-	err := f.eachElement(&group.start, func() error {
+	err := f.each('[', &group.start, func(string) error {
 		group.minor = false
 		if f.scanner.PeekKind() == '{' {
 			hasObject = true
@@ -200,15 +185,15 @@ func (f *jsonFile) surveyModel() ([]rowGroup, error) {
 			groups = append(groups, found...)
 			return err
 		case "TableFacets":
-			return f.eachElement(nil, func() error { return f.eachMember(nil, member) })
+			return f.each('[', new(int64), func(string) error { return f.each('{', new(int64), member) })
 		}
 		return f.scanner.SkipValue()
 	}
-	err := f.eachElement(nil, func() error {
+	err := f.each('[', new(int64), func(string) error {
 		first := len(groups)
 		// A table without data is an empty part, so that it cannot give way to another table.
 		groups = append(groups, rowGroup{part: part{minor: true}})
-		err := f.eachMember(nil, member)
+		err := f.each('{', new(int64), member)
 		for i := range groups[first:] {
 			groups[first+i].name, groups[first+i].inModel = table, true
 		}

@@ -128,10 +128,12 @@ func (s *stream) text() (io.Reader, error) {
 	case begins("\xef\xbb\xbf"):
 		_, err = in.Discard(len("\ufeff"))
 		return &validText{in: in}, err
-	case decoder == nil && !begins("\xff\xfe") && !begins("\xfe\xff"):
+	case begins("\xff\xfe"), begins("\xfe\xff"):
+		decoder = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder()
+	case decoder == nil:
 		return &validText{in: in}, nil
 	}
-	decoded := transform.NewReader(in, unicode.BOMOverride(decoder))
+	decoded := transform.NewReader(in, decoder)
 	return &validText{in: bufio.NewReaderSize(decoded, size), decoded: true}, nil
 }
 

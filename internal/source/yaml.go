@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -17,42 +18,63 @@ var errYAMLTooLarge = errors.New("the YAML document is larger than the limit of 
 // readYAML turns each document into JSON with the same line numbers, so that both
 // formats have the same shapes.
 func readYAML(p *pipeline, s *stream) error {
+	if err := checkYAMLText(s); err != nil {
+		return err
+	}
 	file := jsonFile{documents: documents{pipeline: p}, origin: s.origin}
 	var latest *yamlText
 	file.open = func() (io.Reader, error) {
 		// Most files are one document, which need not be parsed twice.
 		if latest != nil && latest.documents == 1 && errors.Is(latest.nextDocument(), io.EOF) {
 			return bytes.NewReader(latest.writer.json), nil
+		} else if latest != nil && latest.err != nil {
+			return nil, latest.err
 		}
 		text, err := s.text()
 		if err != nil {
 			return nil, err
 		}
-		latest = &yamlText{text: &budget{reader: text, limit: maxYAMLBytes, exceeded: errYAMLTooLarge}}
-		latest.writer = yamlWriter{origin: s.origin, line: 1, onTag: func() { file.restore = restoreTags }}
-		latest.loader, err = yaml.NewLoader(readerFunc(latest.readText))
+		latest = &yamlText{writer: yamlWriter{origin: s.origin, line: 1, onTag: func() { file.restore = restoreTags }}}
+		latest.loader, err = yaml.NewLoader(text)
 		return latest, err
 	}
 	return file.read()
 }
 
+// checkYAMLText refuses a document that is too large before the parser, which takes
+// many times its size in memory, has seen any of it.
+func checkYAMLText(s *stream) error {
+	text, err := s.text()
+	if err != nil {
+		return err
+	}
+	lines := bufio.NewReader(text)
+	for line, start, size, atStart := 1, 1, 0, true; ; {
+		piece, err := lines.ReadSlice('\n')
+		if atStart && bytes.HasPrefix(piece, []byte("---")) && len(bytes.TrimSpace(piece[3:min(len(piece), 4)])) == 0 {
+			start, size = line, 0
+		}
+		size, atStart = size+len(piece), err == nil
+		switch {
+		case size > maxYAMLBytes:
+			return s.origin.at(start).wrap(errYAMLTooLarge)
+		case err == nil:
+			line++
+		case errors.Is(err, io.EOF):
+			return nil
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return s.origin.at(line).wrap(err)
+		}
+	}
+}
+
 // yamlText reads a YAML stream as JSON, a document at a time.
 type yamlText struct {
-	text      *budget
-	textErr   error // the loader would report it without its type
 	loader    *yaml.Loader
 	writer    yamlWriter
 	unread    []byte
 	documents int
 	err       error
-}
-
-func (y *yamlText) readText(to []byte) (int, error) {
-	n, err := y.text.Read(to)
-	if err != nil && !errors.Is(err, io.EOF) {
-		y.textErr = err
-	}
-	return n, err
 }
 
 func (y *yamlText) Read(to []byte) (int, error) {
@@ -71,8 +93,7 @@ func (y *yamlText) nextDocument() error {
 		return y.err
 	}
 	var document yaml.Node
-	y.text.renew()
-	if err := y.loader.Load(&document); errors.Is(err, io.EOF) && y.textErr == nil {
+	if err := y.loader.Load(&document); errors.Is(err, io.EOF) {
 		return io.EOF
 	} else if err != nil {
 		y.err = y.fault(err)
@@ -84,9 +105,6 @@ func (y *yamlText) nextDocument() error {
 }
 
 func (y *yamlText) fault(err error) error {
-	if y.textErr != nil {
-		return y.writer.origin.at(0).wrap(y.textErr)
-	}
 	load, isLoad := errors.AsType[*yaml.LoadError](err)
 	if !isLoad {
 		return errors.New("not valid YAML")

@@ -1,0 +1,45 @@
+package source_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-dynamodb/internal/schema"
+	"terraform-provider-dynamodb/internal/source"
+)
+
+// BenchmarkRead reads rows of eight columns and about 140 bytes.
+func BenchmarkRead(b *testing.B) {
+	const rows = 20_000
+	header := []any{"id", "name", "email", "city", "price", "stock", "active", "note"}
+	table := cells{header}
+	var csv, lines strings.Builder
+	fmt.Fprintf(&csv, "%s,%s,%s,%s,%s,%s,%s,%s\n", header...)
+	for i := range rows {
+		row := []any{fmt.Sprintf("user-%08d", i), "Alexandra Example", fmt.Sprintf("user%d@example.com", i), "Springfield", 19.25, i, true, strings.Repeat("n", 55)}
+		table = append(table, row)
+		fmt.Fprintf(&csv, "%v,%v,%v,%v,%v,%v,%v,%v\n", row...)
+		fmt.Fprintf(&lines, `{"id":%q,"name":%q,"email":%q,"city":%q,"price":%v,"stock":%v,"active":%v,"note":%q}`+"\n", row...)
+	}
+	array := "[" + strings.ReplaceAll(strings.TrimSpace(lines.String()), "\n", ",\n") + "]"
+	contents := files{
+		"p.csv": csv.String(), "p.jsonl": lines.String(), "wrapped.json": `{"data":` + array + "}", "p.yaml": array,
+		"p.xlsx": workbookOf(sheet{"s", table}),
+	}
+	for i, line := range strings.Split(lines.String(), "\n")[:1000] {
+		contents[fmt.Sprintf("small/%d.json", i)] = strings.Repeat(line, rows/1000)
+	}
+	b.Chdir(writeFiles(b, contents))
+	declared := map[string]schema.Type{"price": schema.Number, "stock": schema.Number, "active": schema.Bool}
+	for _, pattern := range (list{"p.csv", "p.jsonl", "wrapped.json", "p.yaml", "p.xlsx", "small/*"}) {
+		b.Run(pattern, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				opened := must(source.Open(source.Input{Files: list{pattern}, Schema: declared}))
+				must(opened.Read(b.Context(), byID(), func(row source.Row) error { return row.Err }))
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
+		})
+	}
+}
