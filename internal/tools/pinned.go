@@ -32,7 +32,7 @@ var (
 	// Boto3 is a Python that has boto3.
 	Boto3 = &Tool{
 		Name: "boto3", Version: "1.43.107", file: "bin/python3",
-		accepts: ">= 1.43", probe: pythonPackages("boto3"),
+		accepts: "1.43.107", probe: pythonPackages("boto3"),
 		conda: []string{"boto3"}, fromMakers: fromPip("boto3"),
 	}
 	Node = &Tool{
