@@ -3,6 +3,7 @@ package testenv
 import (
 	"context"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -22,8 +23,7 @@ var providerMirror = shared(func(ctx context.Context) (string, error) {
 		flags = append(flags, "-race")
 	}
 	mirror := filepath.Join(scratch, "mirror")
-	_, err := sandbox.BuildProvider(ctx, mirror, flags...)
-	return mirror, err
+	return mirror, sandbox.BuildProvider(ctx, mirror, flags...)
 })
 
 // Workspace is an initialised folder in which a real CLI runs the built provider.
@@ -68,9 +68,32 @@ const extraMirrorName = "mirror"
 // Each command then takes seconds.
 func (w *Workspace) WithAWS() *Workspace {
 	w.t.Helper()
+	w.mirrorAWS()
+	w.Write("aws.tf", sandbox.AWSProviderBlock(w.endpoint))
+	w.MustRun("init")
+	return w
+}
+
+func (w *Workspace) mirrorAWS() {
+	w.t.Helper()
 	const host = "registry.terraform.io"
 	must(w.t, os.Symlink(filepath.Join(toolPath(w.t, tools.AWSProvider), host), filepath.Join(w.Home, extraMirrorName, host)))
-	w.Write("aws.tf", sandbox.AWSProviderBlock(w.endpoint))
+}
+
+// WithExample replaces the configuration by a folder under examples. A snippet
+// gets a required_providers block, and a provider without an endpoint still reaches the
+// workspace's own, through the environment.
+func (w *Workspace) WithExample(name string) *Workspace {
+	w.t.Helper()
+	w.Remove("versions.tf")
+	w.Remove("provider.tf")
+	must(w.t, w.CopyExample(name))
+	files, err := fs.Glob(os.DirFS(w.Dir), "*.tf")
+	must(w.t, err)
+	if !slices.ContainsFunc(files, func(file string) bool { return strings.Contains(w.Read(file), sandbox.Source) }) {
+		w.Write("required_providers.tf", sandbox.RequiredProviders)
+	}
+	w.mirrorAWS()
 	w.MustRun("init")
 	return w
 }

@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,20 +62,20 @@ provider "aws" {
 `, emulator.Region, endpoint)
 }
 
-// BuildProvider compiles the provider into a filesystem mirror, and returns the binary's path.
-func BuildProvider(ctx context.Context, mirror string, flags ...string) (string, error) {
+// BuildProvider compiles the provider into a filesystem mirror.
+func BuildProvider(ctx context.Context, mirror string, flags ...string) error {
 	root, err := tools.Root()
 	if err != nil {
-		return "", err
+		return err
 	}
 	binary := filepath.Join(mirror, Source, "0.0.1", runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-dynamodb")
 	// Without symbols it links faster, and Terraform hashes it for every command.
 	build := exec.CommandContext(ctx, "go", append([]string{"build", "-ldflags=-s -w", "-o", binary}, flags...)...)
 	build.Dir = root
 	if printed, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the provider: %w\n%s", err, printed)
+		return fmt.Errorf("building the provider: %w\n%s", err, printed)
 	}
-	return binary, nil
+	return nil
 }
 
 // AWSEnv keeps the AWS SDK away from real accounts and from instance metadata.
@@ -124,6 +125,26 @@ func New(ctx context.Context, cli *tools.Tool, parent, endpoint string, mirrors 
 
 // Write puts a file into the configuration's folder.
 func (s *Sandbox) Write(name, text string) error { return write(filepath.Join(s.Dir, name), text) }
+
+// CopyExample copies a folder under examples into the configuration's folder,
+// without the state and lock files that a run in place may have left there.
+func (s *Sandbox) CopyExample(name string) error {
+	root, err := tools.Root()
+	if err != nil {
+		return err
+	}
+	example := os.DirFS(filepath.Join(root, "examples", name))
+	return fs.WalkDir(example, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.Contains(path, ".terraform") || strings.Contains(path, ".tfstate") {
+			return err
+		}
+		text, err := fs.ReadFile(example, path)
+		if err != nil {
+			return err
+		}
+		return s.Write(path, string(text))
+	})
+}
 
 func write(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {

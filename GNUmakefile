@@ -1,0 +1,54 @@
+VERSION ?= 0.1.0
+
+NAME     := terraform-provider-dynamodb
+MANIFEST := internal/release/terraform-registry-manifest.json
+# Prints the path of a tool, which it first installs into .tools if PATH lacks it.
+WHICH    := go run ./internal/tools/which
+
+export CHECKPOINT_DISABLE := 1
+
+.PHONY: build demo test lint install dist docs bench need-go
+
+build: need-go
+	go build .
+
+# Built, not `go run`, so that Ctrl-C waits for the cleaning up.
+demo: need-go
+	@go build -o .tools/demo ./internal/demo
+	@.tools/demo
+
+test: need-go
+	@$(WHICH) terraform opentofu terraform-provider-aws nodejs dynalite moto >/dev/null
+	go test -count=1 -timeout=60m $(TESTFLAGS) ./...
+
+lint: need-go
+	go vet ./...
+	lint=$$($(WHICH) golangci-lint) && "$$lint" run ./...
+
+# Lock files pin a version's checksum, so another build under the same version
+# would break each configuration that uses it. Each install is a new version.
+PLUGINS       ?= $(HOME)/.terraform.d/plugins
+LOCAL_VERSION := $(basename $(VERSION)).$(shell date +%s)
+INSTALLED      = $(PLUGINS)/terraform.local/local/dynamodb/$(LOCAL_VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
+
+install: need-go
+	@go build -trimpath -ldflags "-s -w -X main.version=$(LOCAL_VERSION)" -o "$(INSTALLED)/$(NAME)$(shell go env GOEXE)" .
+	@echo "Installed terraform.local/local/dynamodb $(LOCAL_VERSION) in $(PLUGINS)."
+	@echo "A configuration that has an earlier build keeps it until you run: terraform init -upgrade"
+
+dist: need-go
+	goreleaser=$$($(WHICH) goreleaser) && VERSION=$(VERSION) "$$goreleaser" release --snapshot --clean --skip=sign
+	cp $(MANIFEST) dist/$(NAME)_$(VERSION)_manifest.json
+
+docs: need-go
+	terraform=$$($(WHICH) terraform) && generator=$$($(WHICH) tfplugindocs) && \
+	PATH="$$(dirname "$$terraform"):$$PATH" "$$generator" generate \
+		--provider-name dynamodb --rendered-provider-name DynamoDB --website-source-dir internal/doctemplates
+
+# For one scenario: make bench BENCHFLAGS='-run ^load$$ -rounds 1 -size 10000'
+bench: need-go
+	@go build -o .tools/bench ./internal/bench
+	@.tools/bench $(BENCHFLAGS)
+
+need-go:
+	@command -v go >/dev/null || { echo "Install Go 1.26 or later: https://go.dev/dl/" >&2; exit 1; }
