@@ -42,15 +42,6 @@ func ParseJSONSpelled(text string, wantsText func(jsontext.Pointer) bool) (Value
 	return value, nil
 }
 
-// ReadJSON reads the decoder's next value as ParseJSON does.
-func ReadJSON(decoder *jsontext.Decoder) (Value, error) {
-	raw, err := decoder.ReadValue()
-	if err != nil {
-		return Value{}, err
-	}
-	return ParseJSON(string(raw))
-}
-
 var jsonParsers sync.Pool
 
 type jsonParser struct {

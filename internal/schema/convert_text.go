@@ -13,7 +13,7 @@ import (
 // Notation is how text spells numbers and collections.
 type Notation struct {
 	DecimalSeparator string // a comma, or else a point
-	ListSeparator    string // "" allows JSON arrays only
+	ListSeparator    string // "" is a comma, where nothing speaks against that
 }
 
 // FromText reads a text cell as this type, or gives an invalid value.
@@ -72,7 +72,11 @@ func parseBool(text string) item.Value {
 
 func (t Type) split(text string, notation Notation) item.Value {
 	if notation.ListSeparator == "" {
-		return item.Invalid(fmt.Errorf("not a %s: write a JSON array, or set `csv.list_separator`", t.kind))
+		commaMarksDecimals := notation.DecimalSeparator == "," && t.Element().kind == KindNumber
+		if strings.ContainsAny(text, ";|\t\n") || (commaMarksDecimals && strings.Contains(text, ",")) {
+			return item.Invalid(fmt.Errorf("it is not clear what separates the members of the %s; set `csv.list_separator`, or write a JSON array", t.kind))
+		}
+		notation.ListSeparator = ","
 	}
 	// An empty piece holds a position in a list, unless blanks are what separates them.
 	keepEmpty := t.kind == KindList && text != "" && strings.TrimSpace(notation.ListSeparator) != ""
@@ -97,14 +101,16 @@ func (t Type) parseDocument(text string) item.Value {
 	return t.convertPart(document, Notation{})
 }
 
-// Fewer digits than this in a text are more likely a year or a date, such as 20240229.
-// More, in any number, are milliseconds, and the item would never expire.
+// A number with fewer digits is more likely a year, 20240229 or a spreadsheet's count of
+// days. One with more is in milliseconds. With either, the item would never expire.
 const minEpochDigits, maxEpochDigits = 9, 11
+
+var errNotTime = errors.New("not an ISO 8601 time, such as 2030-01-31 or 2030-01-31T09:30:00Z")
 
 var isoTime = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)(?:[Tt ](\d\d:\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:[Zz]|UTC|([+-]\d\d)(?::?(\d\d))?)?)?$`)
 
 func parseEpochSeconds(text string) item.Value {
-	if len(text) >= minEpochDigits && strings.Trim(text, "0123456789") == "" {
+	if text != "" && strings.Trim(text, "0123456789") == "" {
 		return checkEpochSeconds(item.Number(text))
 	}
 	if parts := isoTime.FindStringSubmatch(text); parts != nil {
@@ -117,12 +123,17 @@ func parseEpochSeconds(text string) item.Value {
 			return item.Int(moment.Unix())
 		}
 	}
-	return item.Invalid(errors.New("not an ISO 8601 time, such as 2030-01-31 or 2030-01-31T09:30:00Z"))
+	return item.Invalid(errNotTime)
 }
 
+// checkEpochSeconds lets a number through that is a time in seconds already, or 0 for never.
 func checkEpochSeconds(number item.Value) item.Value {
-	if whole, _, _ := strings.Cut(number.Text(), "."); number.Kind() == item.KindNumber && len(whole) > maxEpochDigits {
+	switch whole, _, _ := strings.Cut(number.Text(), "."); {
+	case number.Kind() != item.KindNumber, number.Text() == "0":
+	case len(whole) > maxEpochDigits:
 		return item.Invalid(errors.New("too large for a time in seconds; it may be in milliseconds"))
+	case len(whole) < minEpochDigits:
+		return item.Invalid(errNotTime)
 	}
 	return number
 }

@@ -14,17 +14,18 @@ func BenchmarkRead(b *testing.B) {
 	const rows = 20_000
 	header := []any{"id", "name", "email", "city", "price", "stock", "active", "note"}
 	table := cells{header}
-	var csv, lines strings.Builder
+	var csv, lines, yaml strings.Builder
 	fmt.Fprintf(&csv, "%s,%s,%s,%s,%s,%s,%s,%s\n", header...)
 	for i := range rows {
 		row := []any{fmt.Sprintf("user-%08d", i), "Alexandra Example", fmt.Sprintf("user%d@example.com", i), "Springfield", 19.25, i, true, strings.Repeat("n", 55)}
 		table = append(table, row)
 		fmt.Fprintf(&csv, "%v,%v,%v,%v,%v,%v,%v,%v\n", row...)
+		fmt.Fprintf(&yaml, "- id: %v\n  name: %v\n  email: %v\n  city: %v\n  price: %v\n  stock: %v\n  active: %v\n  note: %v\n", row...)
 		fmt.Fprintf(&lines, `{"id":%q,"name":%q,"email":%q,"city":%q,"price":%v,"stock":%v,"active":%v,"note":%q}`+"\n", row...)
 	}
 	array := "[" + strings.ReplaceAll(strings.TrimSpace(lines.String()), "\n", ",\n") + "]"
 	contents := files{
-		"p.csv": csv.String(), "p.jsonl": lines.String(), "wrapped.json": `{"data":` + array + "}", "p.yaml": array,
+		"p.csv": csv.String(), "p.jsonl": lines.String(), "wrapped.json": `{"data":` + array + "}", "p.yaml": yaml.String(),
 		"p.xlsx": workbookOf(sheet{"s", table}),
 	}
 	for i, line := range strings.Split(lines.String(), "\n")[:1000] {
