@@ -3,7 +3,9 @@ package bulk
 import "time"
 
 const (
-	// A round ends after this long, or sooner once this many items were refused.
+	// A round needs enough replies to judge by. It then ends at this length, or
+	// sooner once this many items were refused.
+	roundReplies  = 12
 	roundLength   = 250 * time.Millisecond
 	roundRefusals = 50
 
@@ -43,6 +45,7 @@ type pacer struct {
 	// background is the share that is still refused after slowing down. The rate is
 	// not its cause, so slowing down further would only stall the load.
 	background float64
+	lastShare  float64 // refused in the last round after slowing down
 }
 
 // round gathers the replies to the calls sent at one rate.
@@ -50,6 +53,7 @@ type round struct {
 	began             time.Time
 	afterSlowing      bool
 	sentUnits         float64
+	replies           int
 	answered, refused int
 }
 
@@ -69,20 +73,27 @@ func (p *pacer) answered(r *round, items, refused int) {
 	if r != p.round {
 		return
 	}
+	if p.rate == 0 && r.refused == 0 {
+		// Until the first refusal the table may be spending banked capacity.
+		r.replies, r.answered = 0, 0
+	}
+	r.replies++
 	r.answered += items
 	r.refused += refused
 	elapsed := time.Since(r.began)
-	if elapsed < roundLength && r.refused < roundRefusals {
+	if r.replies < roundReplies || (elapsed < roundLength && r.refused < roundRefusals) {
 		return
 	}
 	sentRate := r.sentUnits / max(elapsed, time.Millisecond).Seconds()
 	share := float64(r.refused) / float64(r.answered)
 	if r.afterSlowing && share < 0.75 {
-		p.background = (p.background + share) / 2
+		// Once may be the end of banked capacity; twice running is not.
+		p.background = (p.background + min(share, p.lastShare)) / 2
+		p.lastShare = share
 	}
 	slowDown := share > min(1.5*p.background+0.02, 0.9)
 	if slowDown {
-		p.rate, p.step = 0.9*sentRate*max(1-share, 0.1), firstStep
+		p.rate, p.step = 0.9*sentRate*max((1-share)/(1-p.background), 0.1), firstStep
 	} else if p.rate > 0 {
 		p.rate = min(max(p.rate, sentRate)*(1+p.step+p.background), 4*sentRate)
 		p.step = min(1.4*p.step, 0.5)

@@ -1,0 +1,186 @@
+package load_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/load"
+	"terraform-provider-dynamodb/internal/source"
+	"terraform-provider-dynamodb/internal/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/testenv/wire"
+)
+
+// memory is what the model's load knows of one key.
+type memory struct {
+	row           item.Item // as last applied
+	ours, created bool
+}
+
+// settle is the model: what one apply makes of one key. A nil row or item is absent.
+func settle(o load.Options, row, it item.Item, m memory) (item.Item, memory) {
+	if row == nil {
+		if m.deletes(o, it, m.created || (m.ours && o.Action == load.Insert)) {
+			it = nil
+		}
+		return it, memory{}
+	}
+	if m.row.Equal(row) && !o.RepairDrift {
+		return it, m
+	}
+	next := memory{row: row, ours: true, created: m.created || it == nil}
+	switch {
+	case o.Action == load.Delete, o.Action == load.Update && it == nil:
+		return nil, memory{row: row}
+	case o.Action != load.Insert:
+		merged := slices.Clone(it)
+		for _, attr := range row {
+			merged = merged.With(attr.Name, attr.Value)
+		}
+		return merged, next
+	case it == nil || it.Equal(row) || m.ours || o.OnConflict == load.ConflictOverwrite:
+		return row, next
+	}
+	return it, memory{row: row}
+}
+
+func (m memory) deletes(o load.Options, it item.Item, owned bool) bool {
+	return owned && (o.RepairDrift || it.Equal(m.row))
+}
+
+// trial drives a world and the model through the same random events.
+type trial struct {
+	*world
+	random  *rand.Rand
+	rows    map[string]item.Item
+	known   map[string]memory
+	version int
+
+	// After a failed apply, the table does not show all that the load has learnt. So until
+	// one succeeds, no row comes back, nothing is killed, and outsiders keep to their own keys.
+	unsettled bool
+	left      map[string]bool
+}
+
+const keysInTrial = 70
+
+func (t *trial) freshItem(id string) item.Item {
+	t.version++
+	it := item.Item{{Name: "id", Value: item.String(id)}}
+	if t.RepairDrift && t.random.IntN(2) == 0 {
+		it = it.With(fmt.Sprint("extra", t.random.IntN(2)), item.Int(int64(t.version)))
+	}
+	return it.With("v", item.Int(int64(t.version)))
+}
+
+func (t *trial) editFile() {
+	for range t.random.IntN(keysInTrial) {
+		switch id := fmt.Sprint(t.random.IntN(keysInTrial)); {
+		case t.random.IntN(3) == 0:
+			delete(t.rows, id)
+			t.left[id] = true
+		case t.unsettled && t.left[id]:
+		case t.Action == load.Delete:
+			t.rows[id] = item.Item{{Name: "id", Value: item.String(id)}}
+		default:
+			t.rows[id] = t.freshItem(id)
+		}
+	}
+	t.input.Items = []source.Literal{}
+	for _, id := range slices.Sorted(maps.Keys(t.rows)) {
+		t.input.Items = append(t.input.Items, source.Literal{Label: id, Value: item.Map(t.rows[id])})
+	}
+}
+
+func (t *trial) writeOutside() {
+	for range t.random.IntN(keysInTrial / 2) {
+		id := fmt.Sprint(t.random.IntN(keysInTrial))
+		switch choice := t.random.IntN(5); {
+		case t.unsettled || choice == 0:
+			t.putItem(t.freshItem("theirs" + id))
+		case choice == 1:
+			t.remove(id)
+		case choice == 2 && t.rows[id] != nil && !t.known[id].ours:
+			t.putItem(t.rows[id])
+		default:
+			t.putItem(t.freshItem(id).With("outside", item.Bool(true)))
+		}
+	}
+}
+
+// run applies once, amid faults, and perhaps not to the end.
+func (t *trial) run(mayFail bool) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	const denied, interrupted, killed = 0, 1, 2
+	ending, callsLeft := t.random.IntN(5), atomic.Int64{}
+	callsLeft.Store(t.random.Int64N(6))
+	t.proxy.Set(faultproxy.Faults{Unprocessed: 0.2, Throttle: 0.05, ServerError: 0.05, LostReply: 0.1, Hook: func(call faultproxy.Call) faultproxy.Fault {
+		if !mayFail || ending > killed || !wire.Writes(call.Operation) || callsLeft.Add(-1) >= 0 {
+			return faultproxy.None
+		} else if ending == denied {
+			return faultproxy.AccessDenied
+		}
+		interrupt()
+		return faultproxy.None
+	}})
+
+	before, stateBefore := t.items(), t.state
+	_, err := t.tryApply(ctx)
+	if err != nil && callsLeft.Load() >= 0 {
+		t.Fatal(err)
+	}
+	forgotten := err != nil && ((ending == killed && !t.unsettled) || stateBefore == nil)
+	if forgotten {
+		t.state = stateBefore
+	}
+
+	after, want := t.items(), maps.Clone(before)
+	for i := range keysInTrial {
+		id := fmt.Sprint(i)
+		it, learnt := settle(t.Options, t.rows[id], before[id], t.known[id])
+		if err != nil && !after[id].Equal(it) {
+			continue // not reached, so it must be as it was
+		}
+		if want[id] = it; !forgotten {
+			t.known[id] = learnt
+		}
+	}
+	t.expectItems(want)
+	if t.unsettled = err != nil; !t.unsettled {
+		clear(t.left)
+		t.expectNoWork()
+	}
+}
+
+func TestTheTableFollowsTheModelThroughRandomEvents(t *testing.T) {
+	for seed := range 48 {
+		action := []load.Action{load.Insert, load.Upsert, load.Insert, load.Update, load.Insert, load.Delete}[seed%6]
+		t.Run(fmt.Sprint(action, seed), func(t *testing.T) {
+			simulate(t, action, func(w *world) {
+				random := rand.New(rand.NewPCG(uint64(seed), 0))
+				w.RepairDrift, w.Batch, w.SkipBadRows = random.IntN(2) == 0, random.IntN(3) > 0, true
+				w.OnConflict = []load.OnConflict{load.ConflictSkip, load.ConflictOverwrite}[random.IntN(2)]
+				w.proxy.Seed(uint64(seed))
+				trial := trial{world: w, random: random, rows: map[string]item.Item{}, known: map[string]memory{}, left: map[string]bool{}}
+				for round := 8; round >= 0; round-- {
+					trial.editFile()
+					trial.writeOutside()
+					trial.run(round > 0)
+				}
+
+				want := w.items()
+				maps.DeleteFunc(want, func(id string, it item.Item) bool {
+					return trial.known[id].deletes(w.Options, it, trial.known[id].created)
+				})
+				w.destroy(load.DeleteCreated)
+				w.expectItems(want)
+			})
+		})
+	}
+}
