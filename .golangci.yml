@@ -41,6 +41,9 @@ linters:
     rules:
       - linters: [revive]
         text: "^error-strings:"
+      - linters: [modernize]
+        path: _test\.go
+        text: "^stringsbuilder:"
 
 formatters:
   enable:

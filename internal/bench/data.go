@@ -91,7 +91,10 @@ type rows = iter.Seq[product]
 
 func (s shape) rows(from, to int) rows {
 	return func(yield func(product) bool) {
-		for i := from; i < to && yield(s(i)); i++ {
+		for i := from; i < to; i++ {
+			if !yield(s(i)) {
+				return
+			}
 		}
 	}
 }

@@ -27,17 +27,17 @@ func paths() []scenario {
 		}},
 		{"1000-files", sizes, func(t *trial) {
 			t.split(1000)
-			t.configure("%s", loadBlock("rows", `files = ["part-*.csv"]`, numbers))
+			t.configure("%s", loadBlock(`files = ["part-*.csv"]`, numbers))
 			t.applyAndPlan(t.rows(plain))
 		}},
 		{"50-loads", sizes, func(t *trial) {
-			t.configure("%s", loadBlock("rows", fmt.Sprint("count = ", t.split(50)), `files = ["part-${count.index}.csv"]`, numbers))
+			t.configure("%s", loadBlock(fmt.Sprint("count = ", t.split(50)), `files = ["part-${count.index}.csv"]`, numbers))
 			t.applyAndPlan(t.rows(plain))
 			t.noteReadCost()
 		}},
 		{"items", sizes, func(t *trial) {
 			writeRows(t.path("rows.json"), t.rows(plain))
-			t.configure("%s", loadBlock("rows", `items = jsondecode(file("rows.json"))`))
+			t.configure("%s", loadBlock(`items = jsondecode(file("rows.json"))`))
 			t.applyAndPlan(t.rows(plain))
 		}},
 		{"no-batch", sizes, func(t *trial) { t.loadAndPlan("rows.csv", plain, numbers, "use_batch = false") }},

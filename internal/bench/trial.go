@@ -99,11 +99,11 @@ const numbers = `schema = { price = "number", stock = "number" }`
 // configureLoad writes data to a file, and configures a load of it with more arguments.
 func (t *trial) configureLoad(file string, data rows, arguments ...string) {
 	writeRows(t.path(file), data)
-	t.configure("%s", loadBlock("rows", append(arguments, fmt.Sprintf("files = [%q]", file))...))
+	t.configure("%s", loadBlock(append(arguments, fmt.Sprintf("files = [%q]", file))...))
 }
 
-func loadBlock(name string, arguments ...string) string {
-	return fmt.Sprintf("resource \"dynamodb_data_load\" %q {\ntable_name = %q\n%s\n}\n", name, tableName, strings.Join(arguments, "\n"))
+func loadBlock(arguments ...string) string {
+	return fmt.Sprintf("resource \"dynamodb_data_load\" \"rows\" {\ntable_name = %q\n%s\n}\n", tableName, strings.Join(arguments, "\n"))
 }
 
 func (t *trial) createTable() {

@@ -104,7 +104,7 @@ func ProviderBlock(endpoint string) string { return sandbox.ProviderBlock(endpoi
 // CLI, where it would download one.
 func UseTerraform(t testing.TB) {
 	t.Helper()
-	must(t, os.Setenv("TF_ACC_TERRAFORM_PATH", toolPath(t, tools.Terraform)))
+	must(t, os.Setenv("TF_ACC_TERRAFORM_PATH", toolPath(t, tools.Terraform))) //nolint:usetesting // t.Setenv forbids parallel tests
 }
 
 func toolPath(t testing.TB, tool *tools.Tool) string {

@@ -4,6 +4,7 @@ package faultproxy
 
 import (
 	"context"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -171,9 +172,7 @@ func (p *Proxy) wait(ctx context.Context, released <-chan struct{}) {
 }
 
 func relay(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
-	for name, values := range reply.Header() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), reply.Header())
 	w.WriteHeader(reply.Code)
 	_, _ = reply.Body.WriteTo(w)
 }

@@ -137,7 +137,7 @@ func (db *DB) serve(r *http.Request, meter *capacity.Meter) ([]byte, error) {
 	if !ok {
 		return db.serveTable(request)
 	}
-	if err := c.options.read(request.Options); err != nil {
+	if err := c.readOptions(request.Options); err != nil {
 		return nil, err
 	}
 	if c.table, err = db.table(c.Table); err != nil {

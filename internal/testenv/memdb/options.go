@@ -37,7 +37,7 @@ var (
 	assignmentPattern  = regexp.MustCompile(`^(#\w+) ?= ?(?:(:\w+)|if_not_exists\((#\w+), ?(:\w+)\))(?:, ?|$)`)
 )
 
-func (o *options) read(text []byte) error {
+func (o *options) readOptions(text []byte) error {
 	if err := json.Unmarshal(text, o, json.RejectUnknownMembers(true)); err != nil {
 		return wire.Invalid("this endpoint does not know a parameter: %v", err)
 	}
