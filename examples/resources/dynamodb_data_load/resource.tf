@@ -1,0 +1,24 @@
+# Each row is a whole item. A row that leaves the files takes its item with it.
+resource "dynamodb_data_load" "products" {
+  table_name = "products"
+  files      = ["${path.module}/products/*.csv"]
+  schema     = { price = "number", tags = "set(string)", details = "json" }
+
+  lifecycle {
+    postcondition {
+      condition     = self.changes.remove <= 100
+      error_message = "This would delete more than 100 products."
+    }
+  }
+}
+
+# Each row sets some attributes. Operators own `enabled` once it exists.
+resource "dynamodb_data_load" "flags" {
+  table_name     = "feature-flags"
+  action_on_data = "upsert"
+  initial_only   = ["enabled"]
+  items = [
+    { flag = "new-checkout", team = "payments", enabled = false },
+    { flag = "gift-wrap", team = "fulfilment", enabled = true },
+  ]
+}
