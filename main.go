@@ -2,12 +2,11 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
 	"os"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/provider"
@@ -19,15 +18,13 @@ var version = "dev"
 func main() {
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, for use with a debugger")
 	flag.Parse()
-	if !*debug && !connect.DebugLogging() {
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	} else if !connect.DebugLogging() {
 		quietFramework()
 	}
-	err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{
-		Address:         "terraform.local/local/dynamodb",
-		ProtocolVersion: 6,
-		Debug:           *debug,
-	})
-	if err != nil {
+	if err := tf6server.Serve("terraform.local/local/dynamodb", provider.NewServer(version), options...); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -136,8 +136,7 @@ func (d *itemsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 	rows, err := d.read(ctx, &model, &resp.Diagnostics)
 	if err == nil && !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
-		// The rows go in as they are: State.Set would convert and check each value again.
-		resp.State.Raw, err = withAttribute(resp.State.Raw, "items", rows)
+		err = setLargeResult(ctx, &resp.State, "items", rows)
 	}
 	if err != nil {
 		resp.Diagnostics.AddError(fmt.Sprintf("Cannot read the items of table %q", model.TableName.ValueString()), sentence(err))
@@ -183,11 +182,11 @@ func (m *itemsModel) rowType(ctx context.Context, found query.Result, diags *dia
 				return schema.Type{}, fmt.Errorf("%w: set `schema` or `limit`", err)
 			}
 		}
-		inferred := typeExpressions(inference.Result().Type)
-		var failed diag.Diagnostics
-		m.Schema, failed = types.MapValueFrom(ctx, types.StringType, inferred)
+		inferred := inference.Result().Type
+		expressions, failed := types.MapValueFrom(ctx, types.StringType, typeExpressions(inferred))
 		diags.Append(failed...)
-		fields = fieldTypes("schema", m.Schema, diags)
+		m.Schema = expressions
+		maps.Copy(fields, inferred.Members())
 	}
 	maps.Copy(fields, fieldTypes("add_fields", m.AddFields, diags))
 	for _, name := range knownSetStrings(m.RemoveFields) {
@@ -205,13 +204,4 @@ func dynamoDBJSONArray(items []item.Item) string {
 		text = it.AppendDynamoDBJSON(text)
 	}
 	return normalisationProofJSON(append(text, ']'))
-}
-
-func withAttribute(object tftypes.Value, name string, value tftypes.Value) (tftypes.Value, error) {
-	var attributes map[string]tftypes.Value
-	if err := object.As(&attributes); err != nil {
-		return object, err
-	}
-	attributes[name] = value
-	return tftypes.NewValue(object.Type(), attributes), nil
 }

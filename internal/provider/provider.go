@@ -20,7 +20,7 @@ var (
 	_ provider.ProviderWithActions        = (*dynamoDBProvider)(nil)
 )
 
-// New returns the constructor that the plugin server takes.
+// New returns the provider's constructor, as the framework takes it.
 func New(version string) func() provider.Provider {
 	return func() provider.Provider { return &dynamoDBProvider{version: version} }
 }
