@@ -64,11 +64,11 @@ func (a *account) last(action string) stsstub.Call {
 	return calls[len(calls)-1]
 }
 
-func (a *account) openFails(texts ...string) error {
+func (a *account) openFails(texts ...string) (message string) {
 	a.t.Helper()
 	_, err := connect.Open(a.t.Context(), a.Settings)
 	expectError(a.t, err, texts...)
-	return err
+	return fmt.Sprint(err)
 }
 
 func expectError(t *testing.T, err error, texts ...string) {

@@ -70,15 +70,13 @@ func (m *mfaSession) reuseOrAssume(ctx context.Context, path, code string) (aws.
 		return aws.Credentials{}, errNoCode
 	}
 	credentials, err := m.role().assume(ctx, m.client)
-	if err != nil && left <= 0 {
-		return aws.Credentials{}, err
-	} else if err != nil {
+	switch {
+	case err == nil:
+		return credentials, writeSession(path, cachedSession{credentials, code})
+	case left > 0:
 		return cached.Credentials, nil
 	}
-	if err := writeSession(path, cachedSession{credentials, code}); err != nil {
-		return aws.Credentials{}, cacheFailed(err)
-	}
-	return credentials, nil
+	return aws.Credentials{}, err
 }
 
 // cachePath depends on all that decides what the session may do, and not on the code.
@@ -121,12 +119,12 @@ func readSession(path string) cachedSession {
 
 func writeSession(path string, session cachedSession) error {
 	encoded, err := json.Marshal(session)
+	if err == nil {
+		_ = os.Remove(path) // a file that is already there would keep its mode
+		err = os.WriteFile(path, encoded, 0o600)
+	}
 	if err != nil {
-		return err
+		return cacheFailed(err)
 	}
-	// A new file, because one that is already there would keep its mode.
-	if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return os.WriteFile(path, encoded, 0o600)
+	return nil
 }

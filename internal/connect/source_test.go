@@ -59,7 +59,7 @@ func TestAFailedSignInSaysWhatToSetAndQuotesNoSecret(t *testing.T) {
 	a.openFails("set `profile`, or `access_key`")
 	for profile, want := range map[string]string{"absent": "`profile`", "mfa": "`mfa_token_code`", "chatty": "output of credential_process"} {
 		a.Profile = profile
-		expect(t, "secret in the error", strings.Contains(a.openFails(want).Error(), "hunter2"), false)
+		expect(t, "secret in the error", strings.Contains(a.openFails(want), "hunter2"), false)
 	}
 }
 

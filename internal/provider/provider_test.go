@@ -122,9 +122,10 @@ func TestEveryRoleArgumentArrivesAndNoCredentialLeaks(t *testing.T) {
 func TestOneMFACodeServesPlanApplyAndAliases(t *testing.T) {
 	t.Parallel()
 	s := newSignInTest(t)
-	config := `resource "terraform_data" "first" {}`
+	var config strings.Builder
+	config.WriteString(`resource "terraform_data" "first" {}`)
 	for _, alias := range []string{"a", "b", "c"} {
-		config += fmt.Sprintf(`
+		fmt.Fprintf(&config, `
 			provider "dynamodb" {
 			  alias = %[1]q
 			  ENDPOINTS
@@ -140,7 +141,7 @@ func TestOneMFACodeServesPlanApplyAndAliases(t *testing.T) {
 			  TABLE
 			}`, alias)
 	}
-	s.configure(config)
+	s.configure(config.String())
 	s.traceToFolder()
 	s.MustRun("plan")
 	if len(s.stub.Calls("AssumeRole")) != 1 {

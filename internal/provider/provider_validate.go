@@ -50,6 +50,9 @@ var (
 	tagValueRule    = textRule{sessionTagCharset, 0, 256, "values of up to 256 letters, digits, spaces or _.:/=+-@"}
 )
 
+// Terraform prints the line of an argument that an error points at, so none points at these.
+var secretArguments = []string{"access_key", "secret_key", "token", "external_id", "mfa_token_code", "endpoint", "sts_endpoint"}
+
 // argumentCheck reports faults in the arguments of one block. It never quotes a
 // value, which may be a secret.
 type argumentCheck struct {
@@ -59,7 +62,12 @@ type argumentCheck struct {
 
 func (c argumentCheck) fail(name, format string, args ...any) {
 	at := c.block.AtName(name)
-	c.diags.AddAttributeError(at, "Invalid provider argument", fmt.Sprintf("`%s` %s.", at, fmt.Sprintf(format, args...)))
+	problem := diag.NewErrorDiagnostic("Invalid provider argument", fmt.Sprintf("`%s` %s.", at, fmt.Sprintf(format, args...)))
+	if slices.Contains(secretArguments, name) {
+		c.diags.Append(problem)
+	} else {
+		c.diags.Append(diag.WithPath(at, problem))
+	}
 }
 
 func (c argumentCheck) each(name string, rule textRule, texts ...string) {

@@ -83,11 +83,15 @@ func partitionKey(index item.Index, text string) (*item.Attr, error) {
 	if len(index.Partition) != 1 {
 		return nil, errors.New("`partition_key_value` is one value, and this index's partition key has several attributes")
 	}
-	key, value := index.Partition[0], item.String(text)
-	if key.Kind == item.KindNumber {
+	key := index.Partition[0]
+	var value item.Value
+	switch key.Kind {
+	case item.KindNumber:
 		value = item.Number(text)
-	} else if key.Kind == item.KindBinary {
+	case item.KindBinary:
 		value = item.Base64(text)
+	default:
+		value = item.String(text)
 	}
 	if err := key.Check(value, item.MaxPartitionKeyBytes); err != nil {
 		return nil, fmt.Errorf("`partition_key_value` does not fit the %s key %w", key.Kind, err)

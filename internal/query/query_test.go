@@ -76,12 +76,12 @@ func TestItemsComeInTheKeyOrderOfTheTableOrIndex(t *testing.T) {
 		"":      {PartitionValue: new("11")},
 	} {
 		items, err := run(t, table, q)
-		got := ""
+		var got strings.Builder
 		for _, it := range items {
-			got += it.Get("title").Text()
+			got.WriteString(it.Get("title").Text())
 		}
-		if err != nil || got != want {
-			t.Errorf("got %q, %v; want %q", got, err, want)
+		if err != nil || got.String() != want {
+			t.Errorf("got %q, %v; want %q", got.String(), err, want)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// InstanceRegion is where the instance says that it runs.
 	InstanceRegion = "ap-south-1"
-	// ContainerPath, after MetadataURL, is a value for AWS_CONTAINER_CREDENTIALS_FULL_URI.
+	// ContainerPath follows MetadataURL in AWS_CONTAINER_CREDENTIALS_FULL_URI.
 	ContainerPath = "/container"
 )
 
