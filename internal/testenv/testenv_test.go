@@ -30,7 +30,7 @@ func TestWorkspacesShowDiagnosticsUnwrapped(t *testing.T) {
 	t.Parallel()
 	const message = `This message is long enough for the CLI to break it into several lines, and yet a test finds it ` +
 		`whole, whichever of its words comes to stand at the end of a line, be it a long one or a short one.`
-	for name, open := range map[string]func(testing.TB, string) *testenv.Workspace{"terraform": testenv.Terraform, "opentofu": testenv.OpenTofu} {
+	for name, open := range testenv.CLIs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := open(t, testenv.Dynalite(t))

@@ -47,6 +47,9 @@ func OpenTofu(t testing.TB, endpoint string) *Workspace {
 	return newWorkspace(t, tools.OpenTofu, endpoint)
 }
 
+// CLIs is for tests that run under both.
+var CLIs = map[string]func(testing.TB, string) *Workspace{"terraform": Terraform, "opentofu": OpenTofu}
+
 func newWorkspace(t testing.TB, cli *tools.Tool, endpoint string) *Workspace {
 	t.Helper()
 	parent := t.TempDir()

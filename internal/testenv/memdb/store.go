@@ -26,8 +26,8 @@ type table struct {
 
 type shard struct {
 	mu     sync.Mutex
-	rows   map[item.Key]*row
-	sorted []*row // nil after a change; never changed itself
+	rows   map[xxh3.Uint128]*row // by id: growing a map of strings would fetch each from memory
+	sorted []*row                // nil after a change; never changed itself
 }
 
 // row is an item as its writer spelled it. It never changes.
@@ -50,6 +50,8 @@ func (p position) compare(other position) int {
 	}
 	return cmp.Or(strings.Compare(p.key.Partition(), other.key.Partition()), item.Compare(p.sort, other.sort))
 }
+
+func (p position) id() xxh3.Uint128 { return xxh3.HashString128(string(p.key)) }
 
 func hashOf(partition string) uint32 { return uint32(xxh3.HashString(partition) >> hashBits) }
 
@@ -95,7 +97,7 @@ func (t *table) get(p position) *row {
 	s := t.shard(p)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.rows[p.key]
+	return s.rows[p.id()]
 }
 
 // change replaces a row, or nil, by what edit makes of it, unless edit fails.
@@ -103,16 +105,16 @@ func (t *table) change(p position, edit func(old *row) (*row, error)) error {
 	s := t.shard(p)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	changed, err := edit(s.rows[p.key])
+	changed, err := edit(s.rows[p.id()])
 	switch {
 	case err != nil:
 		return err
 	case changed == nil:
-		delete(s.rows, p.key)
+		delete(s.rows, p.id())
 	case s.rows == nil:
-		s.rows = map[item.Key]*row{p.key: changed}
+		s.rows = map[xxh3.Uint128]*row{p.id(): changed}
 	default:
-		s.rows[p.key] = changed
+		s.rows[p.id()] = changed
 	}
 	s.sorted = nil
 	return nil
