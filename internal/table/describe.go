@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -50,6 +51,24 @@ func WaitUsable(ctx context.Context, api *dynamodb.Client, name string) (found *
 		return err == nil && found.raw.TableStatus != types.TableStatusCreating, err
 	})
 	return found, err
+}
+
+// Names yields the names of all tables, and stops after an error.
+func Names(ctx context.Context, api *dynamodb.Client) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for pages := dynamodb.NewListTablesPaginator(api, &dynamodb.ListTablesInput{}); pages.HasMorePages(); {
+			page, err := pages.NextPage(ctx)
+			if err != nil {
+				yield("", err)
+				return
+			}
+			for _, name := range page.TableNames {
+				if !yield(name, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Deleting reports whether the table is on its way out.

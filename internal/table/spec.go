@@ -3,7 +3,10 @@
 package table
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"terraform-provider-dynamodb/internal/item"
 )
@@ -54,6 +57,9 @@ func (x Index) SameShape(other Index) bool {
 		x.Projection == other.Projection && slices.Equal(x.NonKey, other.NonKey)
 }
 
+// Equal reports whether both indexes have the same shape and rates.
+func (x Index) Equal(other Index) bool { return x.SameShape(other) && x.Throughput == other.Throughput }
+
 // Layout is what a table with these keys and indexes demands of its items.
 func (s Spec) Layout() item.Layout {
 	layout := item.Layout{Keys: s.Keys, Indexes: map[string]item.Index{}}
@@ -63,4 +69,44 @@ func (s Spec) Layout() item.Layout {
 		}
 	}
 	return layout
+}
+
+// Fits reports why a table with the settings s could never be as declared.
+func (s Spec) Fits(declared Spec) error {
+	if ifDeclared(declared.Keys, s.Keys) != declared.Keys {
+		return fmt.Errorf("the table's key is %s, but `partition_key` and `sort_key` declare %s", spellKeys(s.Keys), spellKeys(declared.Keys))
+	}
+	for _, name := range names(declared.Local) {
+		if !s.Local[name].SameShape(declared.Local[name]) {
+			return fmt.Errorf("the table has no local index %q as `local_secondary_indexes` declares it, and DynamoDB makes local indexes only with their table", name)
+		}
+	}
+	return nil
+}
+
+func spellKeys(keys item.KeySchema) string {
+	var parts []string
+	for _, attr := range keys.Attrs() {
+		parts = append(parts, fmt.Sprintf("%q (%s)", attr.Name, attr.Kind.Tag()))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// Equal reports whether both hold the same settings.
+func (s Spec) Equal(other Spec) bool {
+	sameSwitch := func(a, b *bool) bool { return a == b || (a != nil && b != nil && *a == *b) }
+	return s.Name == other.Name && s.Keys == other.Keys && s.Throughput == other.Throughput &&
+		maps.EqualFunc(s.Global, other.Global, Index.Equal) && maps.EqualFunc(s.Local, other.Local, Index.Equal) &&
+		s.TTLAttribute == other.TTLAttribute && s.StreamViewType == other.StreamViewType &&
+		s.KMSKeyARN == other.KMSKeyARN && s.Class == other.Class && maps.Equal(s.Tags, other.Tags) &&
+		sameSwitch(s.Recovery, other.Recovery) && sameSwitch(s.Protection, other.Protection)
+}
+
+// Drops names the global and the local indexes of before that s no longer declares.
+func (s Spec) Drops(before Spec) (global, local []string) {
+	return missingFrom(s.Global, before.Global), missingFrom(s.Local, before.Local)
+}
+
+func (s Spec) hasCeilings() bool {
+	return s.Max.IsSet() || slices.ContainsFunc(names(s.Global), func(name string) bool { return s.Global[name].Max.IsSet() })
 }

@@ -1,0 +1,57 @@
+package table
+
+import (
+	"context"
+	"errors"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+)
+
+// ErrProtected means that deletion protection is on.
+var ErrProtected = errors.New("the table has deletion protection, which is never turned off to get a drop through. " +
+	"Apply `deletion_protection = false` on its own first, or turn it off outside Terraform")
+
+// Drop deletes the table with this identity, and waits until it is gone. It
+// returns ErrReplaced, and deletes nothing, if a newer table has the name.
+func Drop(ctx context.Context, api *dynamodb.Client, name, identity string) error {
+	seen, accepted := false, false
+	return poll(ctx, "the table to be deleted", func() (bool, error) {
+		// Each attempt follows a fresh look, as DeleteTable knows only the name.
+		found, err := Describe(ctx, api, name)
+		switch {
+		case errors.Is(err, ErrNotFound):
+			return true, nil
+		case err != nil:
+			return false, err
+		case found.Identity != identity && !seen:
+			return false, ErrReplaced
+		case found.Identity != identity:
+			return true, nil
+		}
+		if seen = true; accepted || found.Deleting() {
+			return false, nil
+		}
+		if found.Protected() {
+			return false, ErrProtected
+		}
+		_, err = api.DeleteTable(ctx, &dynamodb.DeleteTableInput{TableName: &name})
+		if accepted = err == nil || errors.Is(orNotFound(err), ErrNotFound); accepted {
+			return false, nil
+		}
+		return false, err
+	})
+}
+
+// Protected reports whether the table has deletion protection.
+func (d *Description) Protected() bool { return aws.ToBool(d.Settings.Protection) }
+
+// HasItems looks into the table, as its ItemCount may be hours old.
+func HasItems(ctx context.Context, api *dynamodb.Client, name string) (bool, error) {
+	page, err := api.Scan(ctx, &dynamodb.ScanInput{TableName: &name, Limit: aws.Int32(1), Select: types.SelectCount, ConsistentRead: new(true)})
+	if err != nil {
+		return false, err
+	}
+	return page.Count > 0 || page.LastEvaluatedKey != nil, nil
+}
