@@ -17,6 +17,7 @@ import (
 // configuration share. Each Configure makes a new one.
 type session struct {
 	tables      plannedTables
+	tableLedger tableLedger
 	loads       load.Run
 	defaultTags types.Map // of strings; null if unset, and may be unknown in whole or in part
 
