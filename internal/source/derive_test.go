@@ -16,11 +16,11 @@ func FuzzParseTemplate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		spelled := escape.Replace(field.literals[0])
+		parts := []string{escape.Replace(field.literals[0])}
 		for i, name := range field.placeholders {
-			spelled += "{" + name + "}" + escape.Replace(field.literals[i+1])
+			parts = append(parts, "{", name, "}", escape.Replace(field.literals[i+1]))
 		}
-		if spelled != template {
+		if spelled := strings.Join(parts, ""); spelled != template {
 			t.Fatalf("%q was read as %q", template, spelled)
 		}
 	})

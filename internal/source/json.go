@@ -30,17 +30,23 @@ func (f *jsonFile) read() error {
 	if err := f.rewind(); err != nil {
 		return err
 	}
-	groups, err := f.survey()
+	wrapper, err := f.survey()
 	if err != nil {
 		return err
 	}
 	if err := f.rewind(); err != nil {
 		return err
 	}
-	if groups == nil {
+	if wrapper.groups == nil {
 		return f.readStream()
 	}
-	starts, err := f.selectGroups(groups)
+	if wrapper.isModel() {
+		f.seen = map[item.Digest]bool{}
+	}
+	if len(wrapper.remarks) > 0 {
+		f.warn("%s: only the arrays of rows are loaded, not %s beside them", f.origin.name, quoteAll(wrapper.remarks))
+	}
+	starts, err := f.selectGroups(wrapper.groups)
 	if err != nil {
 		return err
 	}
@@ -65,9 +71,6 @@ func (f *jsonFile) selectGroups(groups []rowGroup) ([]int64, error) {
 	var offsets []int64
 	for _, i := range chosen {
 		offsets = append(offsets, starts[i]...)
-	}
-	if slices.ContainsFunc(groups, func(group rowGroup) bool { return group.inModel }) {
-		f.seen = map[item.Digest]bool{}
 	}
 	slices.Sort(offsets)
 	return offsets, err

@@ -21,112 +21,128 @@ type rowGroup struct {
 	inModel bool  // of NoSQL Workbench, where a table and its facets may repeat an item
 }
 
-// outline is what a survey has learned about one object.
+// outline is what a survey has learned about one value.
 type outline struct {
-	keys      int  // how many key columns it has
-	isTyped   bool // it has the form {"S": …}
 	isRow     bool
+	isTyped   bool // it has the form {"S": …}
 	hasFields bool // members that are neither rows nor AWS's metadata
 	groups    []rowGroup
-	remarks   []string // objects that have a key, but lie beside arrays of rows, as a cursor does
+	remarks   []string // objects that have a key but lie beside arrays of rows, as a cursor does
+}
+
+func (o *outline) include(other outline) {
+	o.groups, o.remarks = append(o.groups, other.groups...), append(o.remarks, other.remarks...)
+}
+
+// filledGroups counts the groups that are not empty.
+func (o *outline) filledGroups() int {
+	filled := 0
+	for _, group := range o.groups {
+		if !group.minor {
+			filled++
+		}
+	}
+	return filled
+}
+
+func (o *outline) isModel() bool {
+	return slices.ContainsFunc(o.groups, func(group rowGroup) bool { return group.inModel })
 }
 
 // Members that show an object to be one row in an envelope, or one change record.
 var envelopes = []string{"Item", "PutRequest", "DeleteRequest", "Keys"}
 
-// survey returns the groups of rows that the file wraps, or nil if its values are rows
-// themselves. Whatever has the key columns is a row, unless `select` names a part of it.
-func (f *jsonFile) survey() ([]rowGroup, error) {
-	var all outline
-	var err error
+// survey outlines a file that wraps its rows. It finds no groups if the file's values are
+// rows themselves. Whatever has the key columns is a row, unless `select` names a part of it.
+func (f *jsonFile) survey() (file outline, err error) {
 	selected, values := false, 0
 	for ; err == nil && f.scanner.PeekKind() == '{'; values++ {
-		var found outline
-		found, err = f.surveyObject("", 0)
-		all.groups, all.remarks = append(all.groups, found.groups...), append(all.remarks, found.remarks...)
-		all.hasFields = all.hasFields || found.hasFields
+		var value outline
+		value, err = f.surveyObject("", 0)
+		file.include(value)
+		file.hasFields = file.hasFields || value.hasFields
 		// Several objects with fields of their own are rows too, though they lack their keys.
-		all.isRow = all.isRow || found.isRow || found.groups == nil || (values > 0 && all.hasFields)
-		if f.hasSelection() && !selected {
-			parts, _ := partsOf(found.groups)
-			selected = findPart(parts, f.input.Select) != nil
-		} else if all.isRow && !selected {
-			break
+		file.isRow = file.isRow || value.isRow || value.groups == nil || (values > 0 && file.hasFields)
+		if f.hasSelection() {
+			parts, _ := partsOf(value.groups)
+			selected = selected || findPart(parts, f.input.Select) != nil
+		} else if file.isRow {
+			return outline{}, nil
 		}
 		f.scanner.text.renew()
 	}
-	if all.isRow && !selected {
-		return nil, nil
-	} else if err == nil {
+	if err == nil {
 		_, err = f.scanner.ReadToken()
 	}
+	isBroken := err != nil && !errors.Is(err, io.EOF)
+	mayBeBadLine := !selected && (file.isRow || (values <= 1 && f.scanner.InputOffset() < maxRowBytes))
 	switch {
-	case err == nil:
-		return nil, nil
-	case !errors.Is(err, io.EOF) && !selected && values <= 1 && f.scanner.InputOffset() < maxRowBytes:
-		return nil, nil // it may be a bad line, which the second pass will tell
+	case isBroken && !mayBeBadLine:
+		return outline{}, f.scanner.fault(err)
 	case !errors.Is(err, io.EOF):
-		return nil, f.scanner.fault(err)
-	case !selected && all.hasFields && !slices.ContainsFunc(all.groups, rowGroup.isTelling):
-		return nil, nil
-	case len(all.remarks) > 0 && !selected:
-		f.warn("%s: only the arrays of rows are loaded, not %s beside them", f.origin.name, quoteAll(all.remarks))
+		return outline{}, nil // an array, or a fault for the second pass to judge
+	case selected:
+		return outline{groups: file.groups}, nil
+	case file.isRow, file.hasFields && file.filledGroups() == 0 && !file.isModel():
+		return outline{}, nil
 	}
-	return all.groups, nil
+	return file, nil
 }
-
-// isTelling reports whether the group shows the file to be a wrapper, as an empty array does not.
-func (g rowGroup) isTelling() bool { return !g.minor || g.inModel }
 
 func (f *jsonFile) hasSelection() bool { return f.input.Select != "" && f.input.Select != "*" }
 
 func (f *jsonFile) surveyObject(path string, depth int) (outline, error) {
-	var found outline
-	labelled := rowGroup{part: part{name: path}}
-	var rows []string // members that are rows
-	members := 0
-	err := f.each('{', &labelled.start, func(name string) error {
+	var object outline
+	var labels []string // of the members that are rows
+	asGroup := rowGroup{part: part{name: path}}
+	members, keys := 0, 0
+	err := f.each('{', &asGroup.start, func(name string) error {
 		members++
-		found.isTyped = members == 1 && item.KindOfTag(name) != item.KindAbsent
+		object.isTyped = members == 1 && item.KindOfTag(name) != item.KindAbsent
 		kind, isKey := f.scanner.PeekKind(), slices.Contains(f.keyColumns, name)
-		var child outline
-		var err error
-		switch {
-		case !isKey && slices.Contains(awsMetadata, name), name == "ModelMetadata":
+		isSettled := object.isRow && (depth > 0 || !f.hasSelection())
+		if isSettled || (!isKey && slices.Contains(awsMetadata, name)) {
 			return f.scanner.SkipValue()
-		case found.isRow && (depth > 0 || !f.hasSelection()), depth > maxWrapperDepth:
-			err = f.scanner.SkipValue()
-		case kind == '[' && name == "DataModel" && depth == 0:
-			child.groups, err = f.surveyModel()
-		case kind == '[':
-			child.groups, err = f.surveyArray(joinPath(path, name))
-		case kind == '{':
-			child, err = f.surveyObject(joinPath(path, name), depth+1)
-		default:
-			err = f.scanner.SkipValue()
 		}
+		member, err := f.surveyMember(joinPath(path, name), depth)
 		switch {
-		case isKey && (child.isTyped || (kind != '{' && kind != '[')):
-			found.keys++
-			found.isRow = found.isRow || found.keys == len(f.keyColumns)
+		case isKey && (member.isTyped || (kind != '{' && kind != '[')):
+			keys++
+			object.isRow = object.isRow || keys == len(f.keyColumns)
 		case kind == '{' && slices.Contains(envelopes, name):
-			found.isRow = true
-		case child.isRow:
-			rows = append(rows, name)
+			object.isRow = true
+		case member.isRow:
+			labels = append(labels, name)
 			f.scanner.text.renew()
 		default:
-			found.groups, found.remarks = append(found.groups, child.groups...), append(found.remarks, child.remarks...)
+			object.include(member)
 		}
-		found.hasFields = found.hasFields || (child.groups == nil && !child.isRow)
+		object.hasFields = object.hasFields || (member.groups == nil && !member.isRow)
 		return err
 	})
-	found.isRow = found.isRow || (len(f.keyColumns) == 0 && found.hasFields)
-	if arrays := slices.DeleteFunc(slices.Clone(found.groups), func(group rowGroup) bool { return group.minor }); len(rows) > len(arrays) {
-		found.groups, found.remarks = []rowGroup{labelled}, nil
+	object.isRow = object.isRow || (len(f.keyColumns) == 0 && object.hasFields)
+	if len(labels) > object.filledGroups() {
+		object.groups, object.remarks = []rowGroup{asGroup}, nil
 	} else {
-		found.remarks = append(found.remarks, rows...)
+		object.remarks = append(object.remarks, labels...)
 	}
-	return found, err
+	return object, err
+}
+
+func (f *jsonFile) surveyMember(path string, depth int) (member outline, err error) {
+	switch kind := f.scanner.PeekKind(); {
+	case depth > maxWrapperDepth, path == "ModelMetadata":
+		err = f.scanner.SkipValue()
+	case kind == '[' && path == "DataModel":
+		member.groups, err = f.surveyModel()
+	case kind == '[':
+		member.groups, err = f.surveyArray(path)
+	case kind == '{':
+		return f.surveyObject(path, depth+1)
+	default:
+		err = f.scanner.SkipValue()
+	}
+	return member, err
 }
 
 func joinPath(path, name string) string {

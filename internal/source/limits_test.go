@@ -20,11 +20,11 @@ func bomb(pack func(string) string, start, filler string) string {
 }
 
 func aliasExplosion() string {
-	document := "id: a\nl0: &l0 [x, x, x, x, x, x, x, x, x, x]\n"
+	lines := list{"id: a", "l0: &l0 [x, x, x, x, x, x, x, x, x, x]"}
 	for level := 1; level < 30; level++ {
-		document += fmt.Sprintf("l%d: &l%[1]d [%s]\n", level, strings.Repeat(fmt.Sprintf("*l%d, ", level-1), 10))
+		lines = append(lines, fmt.Sprintf("l%d: &l%[1]d [%s]", level, strings.Repeat(fmt.Sprintf("*l%d, ", level-1), 10)))
 	}
-	return document
+	return strings.Join(lines, "\n")
 }
 
 // The caps are far below what reading any of these inputs would take.

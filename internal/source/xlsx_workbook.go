@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"encoding/xml"
 	"errors"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func openWorkbook(s *stream) (*workbook, error) {
 	if b.archive, err = zip.NewReader(data, data.Size()); err != nil {
 		return nil, errNotWorkbook
 	}
-	b.archive.RegisterDecompressor(zip.Deflate, func(packed io.Reader) io.ReadCloser { return flate.NewReader(packed) })
+	b.archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	links, err := b.linksFrom("")
 	if err != nil {
 		return nil, err

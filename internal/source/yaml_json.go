@@ -135,7 +135,7 @@ func (w *yamlWriter) plain(text string) error {
 		w.json = append(w.json, strings.ToLower(text)...)
 		return nil
 	}
-	if !strings.Contains("-.0123456789", text[:1]) {
+	if !strings.ContainsAny(text[:1], "-.0123456789") {
 		return w.quoted(text)
 	}
 	if jsontext.Value(text).IsValid() {
