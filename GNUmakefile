@@ -28,7 +28,8 @@ lint: need-go
 # Lock files pin a version's checksum, so another build under the same version
 # would break each configuration that uses it. Each install is a new version.
 PLUGINS       ?= $(HOME)/.terraform.d/plugins
-LOCAL_VERSION := $(basename $(VERSION)).$(shell date +%s)
+NOW           := $(shell date +%s)
+LOCAL_VERSION  = $(basename $(VERSION)).$(NOW)
 INSTALLED      = $(PLUGINS)/terraform.local/local/dynamodb/$(LOCAL_VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 
 install: need-go

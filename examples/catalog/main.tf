@@ -40,3 +40,8 @@ output "schema" {
   description = "Each attribute's type, as inferred from the table."
   value       = data.dynamodb_table_schema.products.schema
 }
+
+output "items_written" {
+  description = "How many items the last apply with work to do wrote."
+  value       = dynamodb_data_load.products.statistics.written
+}

@@ -25,7 +25,7 @@ func main() {
 	if err != nil {
 		log.Fatal("The demo stopped: ", err)
 	}
-	heading("Done. The emulator is stopped and the temporary files are gone.")
+	heading("Done. The table is destroyed, the emulator is stopped, and the temporary files are gone.")
 }
 
 func run(ctx context.Context) error {
@@ -55,10 +55,20 @@ func run(ctx context.Context) error {
 	if err := box.CopyExample("catalog"); err != nil {
 		return err
 	}
-	if printed, err := box.Command(ctx, "init").CombinedOutput(); err != nil {
-		return fmt.Errorf("terraform init: %w\n%s", err, printed)
+	if err := quietly(ctx, box, "init"); err != nil {
+		return err
 	}
-	return tour(ctx, box)
+	if err := tour(ctx, box); err != nil {
+		return err
+	}
+	return quietly(ctx, box, "destroy", "-auto-approve")
+}
+
+func quietly(ctx context.Context, box *sandbox.Sandbox, args ...string) error {
+	if printed, err := box.Command(ctx, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("terraform %s: %w\n%s", args[0], err, printed)
+	}
+	return nil
 }
 
 func tour(ctx context.Context, box *sandbox.Sandbox) error {
@@ -70,7 +80,6 @@ func tour(ctx context.Context, box *sandbox.Sandbox) error {
 		{"Create the table, load examples/catalog/products/*.csv, and infer the schema", nil, "apply -auto-approve"},
 		{"Plan again: the table is compared with the files, and there is nothing to do", nil, "plan -detailed-exitcode"},
 		{"Change the kettle's price: the plan names the row, and one item is written", cutPrice, "apply -auto-approve"},
-		{"Clean up", nil, "destroy -auto-approve"},
 	} {
 		heading(step.title)
 		if step.prepare != nil {
