@@ -55,8 +55,6 @@ func (w *Workspace) Start(args ...string) *Process {
 	w.t.Helper()
 	p := &Process{t: w.t, cmd: w.Command(w.t.Context(), args...)}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
-	// A process group lets a signal reach the providers too, as one from a terminal does.
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	p.cmd.Cancel = func() error { return p.signal(syscall.SIGKILL) }
 	must(w.t, p.cmd.Start())
 	p.wait = sync.OnceValue(p.cmd.Wait)
@@ -64,6 +62,7 @@ func (w *Workspace) Start(args ...string) *Process {
 	return p
 }
 
+// signal reaches the CLI's whole process group, as one from a terminal does.
 func (p *Process) signal(signal syscall.Signal) error {
 	return syscall.Kill(-p.cmd.Process.Pid, signal)
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"terraform-provider-dynamodb/internal/testenv/emulator"
@@ -158,6 +159,8 @@ func write(path, text string) error {
 func (s *Sandbox) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.CLI, args...)
 	cmd.Dir, cmd.Env = s.Dir, s.Env
+	// In a group of its own, the CLI does not get a terminal's Ctrl-C a second time.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 10 * time.Second
 	return cmd
