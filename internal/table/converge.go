@@ -86,21 +86,25 @@ func (c *converger) firstPending(accept func(name string) bool) *change {
 	return nil
 }
 
+// send gets one change accepted, as soon as the table is idle.
 func (c *converger) send(ctx context.Context, name string) error {
 	var refused error
+	lastBusy := time.Now()
 	return poll(ctx, "the table to take a change", func() (bool, error) {
 		if refused != nil || !c.Table.idle() {
 			if err := c.refresh(ctx); err != nil || !c.Table.idle() {
+				lastBusy = time.Now()
 				return false, err
 			}
 		}
-		// A call whose reply was lost is sent again, and then refused as a no-op.
 		change := c.stillPending(name)
-		if change == nil {
+		switch {
+		case change == nil: // a call whose reply was lost is sent again, and refused as a no-op
 			return true, nil
-		}
-		if refused != nil && !passes(refused) {
+		case refused != nil && !passes(refused):
 			return false, refused
+		case errorCode(refused) == inUse && time.Since(lastBusy) > unseenWork:
+			return false, errors.New("the table shows no work under way, yet the change is refused: " + refused.Error())
 		}
 		if _, refused = c.api.UpdateTable(ctx, &change.request); passes(refused) {
 			return false, refused

@@ -57,7 +57,7 @@ func (c *converger) createTable(ctx context.Context) error {
 }
 
 func orExists(err error) error {
-	if errorCode(err) == "ResourceInUseException" {
+	if errorCode(err) == inUse {
 		return errExists
 	}
 	return err

@@ -48,7 +48,7 @@ func Describe(ctx context.Context, api *dynamodb.Client, name string) (*Descript
 func WaitUsable(ctx context.Context, api *dynamodb.Client, name string) (found *Description, err error) {
 	err = poll(ctx, "the table to be created", func() (bool, error) {
 		found, err = Describe(ctx, api, name)
-		return err == nil && found.raw.TableStatus != types.TableStatusCreating, err
+		return err == nil && !found.Creating(), err
 	})
 	return found, err
 }
@@ -70,6 +70,9 @@ func Names(ctx context.Context, api *dynamodb.Client) iter.Seq2[string, error] {
 		}
 	}
 }
+
+// Creating reports whether the table is not ready yet, as during an import.
+func (d *Description) Creating() bool { return d.raw.TableStatus == types.TableStatusCreating }
 
 // Deleting reports whether the table is on its way out.
 func (d *Description) Deleting() bool { return d.raw.TableStatus == types.TableStatusDeleting }

@@ -31,6 +31,9 @@ func Observe(ctx context.Context, api *dynamodb.Client, found *Description, decl
 // Survey returns every setting that the caller may read and the endpoint knows.
 func Survey(ctx context.Context, api *dynamodb.Client, found *Description) (Spec, error) {
 	settings := found.Settings
+	if found.Creating() {
+		return settings, nil // the other calls refuse such a table
+	}
 	attribute, ttlErr := TTLAttribute(ctx, api, settings.Name)
 	enabled, recoveryErr := recoveryEnabled(ctx, api, settings.Name)
 	tags, tagsErr := listTags(ctx, api, found.ARN)

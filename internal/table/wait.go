@@ -22,6 +22,12 @@ const (
 // What does not show by then was ignored, as emulators do with some settings.
 const readLag = 4 * time.Second
 
+// unseenWork bounds how long a table that looks idle can be in use, as by a
+// write of its tags. moto answers so for ever when a table gets a second stream.
+const unseenWork = 2 * readLag
+
+const inUse = "ResourceInUseException"
+
 // poll calls done until it reports true or fails for good, or ctx ends.
 func poll(ctx context.Context, awaited string, done func() (bool, error)) error {
 	var refusal string
@@ -55,7 +61,7 @@ var briefLimits = []string{"tags are being updated", "online index", "simultaneo
 // passes reports whether err is a refusal that waiting will cure.
 func passes(err error) bool {
 	switch errorCode(err) {
-	case "ResourceInUseException", "ThrottlingException", "ContinuousBackupsUnavailableException":
+	case inUse, "ThrottlingException", "ContinuousBackupsUnavailableException":
 		return true
 	case "LimitExceededException":
 		message := strings.ToLower(err.Error())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/google/go-cmp/cmp"
 )
 
 // Facts spells a table's key, and each setting that is not a new table's
@@ -49,6 +50,14 @@ func (l *Layer) Facts(name string) []string {
 	}
 	slices.Sort(facts)
 	return facts
+}
+
+// Compare reports how the table's Facts differ from want, which is in any order.
+func (l *Layer) Compare(name string, want ...string) error {
+	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), l.Facts(name)); diff != "" {
+		return fmt.Errorf("table %s (-want +got):\n%s", name, diff)
+	}
+	return nil
 }
 
 func (r rates) facts() (facts []string) {

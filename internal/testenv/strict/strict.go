@@ -35,7 +35,8 @@ type Layer struct {
 	breaches []string
 }
 
-// Start runs a layer in front of the moto at a URL, until the test ends.
+// Start runs a layer in front of the moto at a URL, until the test ends. A
+// call that AWS would refuse as invalid fails the test, unless TakeBreaches has it.
 func Start(t testing.TB, motoURL string) *Layer {
 	t.Helper()
 	target, err := url.Parse(motoURL)
@@ -46,6 +47,11 @@ func Start(t testing.TB, motoURL string) *Layer {
 		moto:   &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }},
 		tables: map[string]*table{}, buckets: map[string][]string{}, imports: map[string]*importJob{},
 	}
+	t.Cleanup(func() {
+		if breaches := layer.TakeBreaches(); breaches != nil {
+			t.Errorf("AWS would refuse these calls: %q", breaches)
+		}
+	})
 	server := httptest.NewServer(layer)
 	t.Cleanup(server.Close)
 	layer.URL = server.URL

@@ -158,6 +158,9 @@ func (t *table) updateWarm(input *updateInput) error {
 }
 
 func (t *table) updateClass(input *updateInput) error {
+	if now := t.TableClassSummary; now != nil && now.TableClass == input.TableClass {
+		return wire.Invalid("The table class will not change")
+	}
 	if t.classChanges == 2 {
 		return limitExceeded("Subscriber limit exceeded: Updates to TableClass are limited to 2 times in 30 day(s).")
 	}
