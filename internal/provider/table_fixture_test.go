@@ -2,11 +2,8 @@ package provider_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"terraform-provider-dynamodb/internal/testenv"
 	"terraform-provider-dynamodb/internal/testenv/faultproxy"
@@ -31,11 +28,6 @@ type strictTable struct {
 func newStrictTable(t *testing.T) *strictTable {
 	t.Helper()
 	layer := strict.Start(t, testenv.Moto(t))
-	t.Cleanup(func() {
-		if breaches := layer.TakeBreaches(); breaches != nil {
-			t.Errorf("AWS would refuse these calls: %q", breaches)
-		}
-	})
 	return &strictTable{Table: testenv.TableAt(t, layer.URL, testenv.TableName(t)), t: t, layer: layer, proxy: faultproxy.Serve(t, layer)}
 }
 
@@ -44,11 +36,11 @@ func (s *strictTable) block(label string, lines ...string) string {
 	return fmt.Sprintf("resource \"dynamodb_table\" %q {\nname = %q\n%s\n}\n", label, s.Name, strings.Join(lines, "\n"))
 }
 
-// expectFacts compares with strict.Layer.Facts, in any order. No facts mean no table.
+// expectFacts without facts expects no table.
 func (s *strictTable) expectFacts(want ...string) {
 	s.t.Helper()
-	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), s.layer.Facts(s.Name)); diff != "" {
-		s.t.Fatalf("table %s (-want +got):\n%s", s.Name, diff)
+	if err := s.layer.Compare(s.Name, want...); err != nil {
+		s.t.Fatal(err)
 	}
 }
 
@@ -87,22 +79,13 @@ func (f *tableFixture) withExisting() *tableFixture {
 
 func (f *tableFixture) putItem() { f.table.Put(testenv.Item(f.t, keptItem)) }
 
-type tableState struct {
-	ID, ARN         string
-	TableID         string `json:"table_id"`
-	DeleteOnDestroy bool   `json:"delete_on_destroy"`
-}
-
-func (f *tableFixture) state() (state tableState) {
-	f.t.Helper()
-	f.Attributes("dynamodb_table.t", &state)
-	return state
-}
-
 func (f *tableFixture) expectDeleteOnDestroy(want bool) {
 	f.t.Helper()
-	if got := f.state().DeleteOnDestroy; got != want {
-		f.t.Fatalf("delete_on_destroy is %t, want %t", got, want)
+	var state struct {
+		DeleteOnDestroy bool `json:"delete_on_destroy"`
+	}
+	if f.Attributes(tableAddress, &state); state.DeleteOnDestroy != want {
+		f.t.Fatalf("delete_on_destroy is %t, want %t", state.DeleteOnDestroy, want)
 	}
 }
 

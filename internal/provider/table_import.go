@@ -50,7 +50,10 @@ func moveAWSTable(ctx context.Context, req resource.MoveStateRequest, resp *reso
 	if req.SourceTypeName != "aws_dynamodb_table" || req.SourceRawState == nil {
 		return
 	}
-	var source struct{ Name, ARN string }
+	var source struct {
+		Name, ARN string
+		Timeouts  map[string]*string
+	}
 	diags := &resp.Diagnostics
 	if err := json.Unmarshal(req.SourceRawState.JSON, &source); err != nil || source.Name == "" {
 		diags.AddError("Cannot move an aws_dynamodb_table", "Its state names no table. Use a `removed` block with `destroy = false`, and import the table.")
@@ -58,6 +61,9 @@ func moveAWSTable(ctx context.Context, req resource.MoveStateRequest, resp *reso
 	}
 	diags.Append(nameTable(ctx, &resp.TargetState, resp.TargetIdentity, tableIdentity{types.StringValue(source.Name)})...)
 	diags.Append(resp.TargetState.SetAttribute(ctx, path.Root("arn"), source.ARN)...)
+	for name, limit := range source.Timeouts {
+		diags.Append(resp.TargetState.SetAttribute(ctx, path.Root("timeouts").AtName(name), limit)...)
+	}
 	diags.Append(resp.TargetPrivate.SetKey(ctx, tableRecordKey, []byte(`{"owned":true,"inherited":true}`))...)
 }
 

@@ -145,6 +145,10 @@ func (p *tablePlanner) update(ctx context.Context) {
 	if err := p.record.fits(want); err != nil && plan.layoutKnown(ctx) {
 		p.diags.AddError(cannotTable("use", plan.name()), sentence(err))
 	}
+	if from, to := state.TTLAttribute.ValueString(), want.TTLAttribute; from != "" && to != "" && from != to {
+		p.diags.AddAttributeWarning(path.Root("ttl_attribute"), fmt.Sprintf("Table %q needs two applies for its new TTL attribute", plan.name()),
+			"DynamoDB allows one TTL change an hour. This apply turns TTL off, and fails to turn it on again; an apply an hour later does that.")
+	}
 	dropped, _ := want.Drops(before)
 	p.announce(ctx, plannedTable{dropped: dropped})
 
@@ -169,7 +173,7 @@ func (p *tablePlanner) adoptsInheritance(ctx context.Context) bool {
 	return plan.action() != table.None && plan.layoutKnown(ctx) &&
 		whollyKnown(ctx, plan.Action, plan.ReadCapacity, plan.WriteCapacity, plan.MaxRead, plan.MaxWrite, plan.Warm,
 			plan.TTLAttribute, plan.StreamViewType, plan.KMSKeyARN, plan.Class, plan.Recovery, plan.Protection, plan.TagsAll) &&
-		plan.Triggers.IsNull() && plan.Import.IsNull() && plan.Timeouts.IsNull() && plan.DeleteOnDestroy.Equal(state.DeleteOnDestroy) &&
+		plan.Triggers.IsNull() && plan.Import.IsNull() && plan.Timeouts.Equal(state.Timeouts) && plan.DeleteOnDestroy.Equal(state.DeleteOnDestroy) &&
 		state.spec().Narrow(want).Equal(want)
 }
 

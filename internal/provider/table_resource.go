@@ -107,7 +107,7 @@ func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	}
 	var found *table.Description
 	err := r.call(ctx, "read", state.Timeouts.Read, tableBriefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) (err error) {
-		switch found, err = table.WaitUsable(ctx, api, state.name()); {
+		switch found, err = table.Describe(ctx, api, state.name()); {
 		case err != nil:
 			return err
 		case found.Deleting():
@@ -119,6 +119,9 @@ func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp
 			if err := disown(found, &state, &record, diags); err != nil {
 				return err
 			}
+		}
+		if found.Creating() {
+			return nil // its settings cannot be read yet, and an import may run for hours
 		}
 		settings, err := table.Observe(ctx, api, found, state.spec())
 		state.show(settings)
@@ -163,7 +166,7 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	}
 	var outcome table.Outcome
 	err := r.call(ctx, "update", plan.Timeouts.Update, tableChangeTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
-		found, err := table.Describe(ctx, api, plan.name())
+		found, err := table.WaitUsable(ctx, api, plan.name())
 		if err != nil {
 			return err
 		}

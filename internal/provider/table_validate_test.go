@@ -1,0 +1,79 @@
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-dynamodb/internal/testenv"
+)
+
+func TestBadTableArgumentsAreRefusedBeforeAnyCall(t *testing.T) {
+	t.Parallel()
+	f := newTableFixture(t)
+	var config strings.Builder
+	var refusals []string
+	for refusal, lines := range map[string][]string{
+		"`partition_key` is required":            {},
+		"`triggers` empties the table":           {idKey, `triggers = { a = 1 }`},
+		"takes no `ttl_attribute`":               {onTable("none"), `ttl_attribute = "ends"`},
+		"takes no `tags`":                        {onTable("none"), `tags = { a = 1 }`},
+		`got: "truncate"`:                        {idKey, onTable("truncate")},
+		`got: "string"`:                          {`partition_key = { name = "id", type = "string" }`},
+		`"write_capacity" must be specified`:     {idKey, "read_capacity = 1"},
+		"are for on-demand tables":               {idKey, "read_capacity = 1", "write_capacity = 1", "max_read_request_units = 1"},
+		"must be the ARN of a key":               {idKey, `kms_key_arn = "alias/main"`},
+		`start with "aws:" are reserved`:         {idKey, `tags = { "aws:x" = 1 }`},
+		"`type` S in one key and N in another":   {idKey, `global_secondary_indexes = { by_id = { partition_key = { name = "id", type = "N" } } }`},
+		"one (and only one) of":                  {idKey, `global_secondary_indexes = { by_nothing = {} }`},
+		"must be 3 to 255 letters":               {idKey, `global_secondary_indexes = { x = { partition_key = { name = "a" } } }`},
+		"need `format = \"CSV\"`":                {idKey, `import_from_s3 = { bucket = "b", format = "ION", csv_header = ["id"] }`},
+		"import cannot create local indexes":     {fixedArguments, `import_from_s3 = { bucket = "b", format = "ION" }`},
+		"`projection_type = \"INCLUDE\"` go tog": {idKey, `global_secondary_indexes = { by_a = { partition_key = { name = "a" }, non_key_attributes = ["b"] } }`},
+	} {
+		config.WriteString(f.table.block(fmt.Sprint("t", len(refusals)), lines...))
+		refusals = append(refusals, refusal)
+	}
+	f.Write("main.tf", config.String())
+	f.MustFail("plan").Expect(refusals...)
+	if calls := f.table.proxy.Calls(); len(calls) > 0 {
+		t.Errorf("calls were sent: %v", calls)
+	}
+}
+
+func TestTableArgumentsMayBeUnknownUntilApply(t *testing.T) {
+	t.Parallel()
+	f := newTableFixture(t)
+	const late = "terraform_data.late.output"
+	configure := func(tag string) {
+		f.Write("late.tf", fmt.Sprintf(`resource "terraform_data" "late" {
+			input = { name = "a", tag = %q, units = 2, stream = "KEYS_ONLY", indexes = { by_a = { partition_key = { name = "a" } } } }
+		}`, tag))
+	}
+	f.Write("provider.tf", withDefaultTags(f.table.proxy.URL, "{ team = "+late+".tag }"))
+	configure("one")
+	f.apply(idKey, "read_capacity = "+late+".units", "write_capacity = 1", "stream_view_type = "+late+".stream",
+		"global_secondary_indexes = "+late+".indexes", "tags = { own = "+late+".tag, unset = null }")
+	facts := []string{"key id:S", "capacity 2/1", "stream KEYS_ONLY", "global by_a a:S ALL capacity 2/1"}
+	f.table.expectFacts(append(facts, "tag own=one", "tag team=one")...)
+
+	f.putItem()
+	configure("two")
+	f.Apply()
+	f.table.expectFacts(append(facts, "tag own=two", "tag team=two")...)
+	f.table.Expect(keptItem)
+	f.ExpectEmptyPlan()
+}
+
+func TestDropUnderAnUnknownEndpointWarnsWithoutLooking(t *testing.T) {
+	t.Parallel()
+	f := newTableFixture(t).withExisting()
+	f.Write("provider.tf", testenv.ProviderBlock("${terraform_data.late.output}")+fmt.Sprintf(`resource "terraform_data" "late" { input = %q }`, f.table.proxy.URL))
+	f.configure(idKey, onTable("drop_and_create"))
+	f.MustRun("plan", "-out="+testenv.PlanFile).Expect(dropWarning, "cannot be checked")
+	if calls := f.table.proxy.Calls(); len(calls) > 0 {
+		t.Errorf("calls were sent: %v", calls)
+	}
+	f.Apply(testenv.PlanFile)
+	f.table.Expect()
+}
