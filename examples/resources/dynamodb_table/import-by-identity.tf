@@ -1,0 +1,4 @@
+import {
+  to       = dynamodb_table.orders
+  identity = { name = "orders" }
+}

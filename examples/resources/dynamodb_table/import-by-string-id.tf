@@ -1,0 +1,4 @@
+import {
+  to = dynamodb_table.products
+  id = "products"
+}

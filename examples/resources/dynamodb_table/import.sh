@@ -1,0 +1,1 @@
+terraform import dynamodb_table.products products
