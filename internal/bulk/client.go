@@ -35,10 +35,11 @@ type Totals struct {
 
 // New returns a client for the named table.
 func New(api *dynamodb.Client, table string) *Client {
-	withoutRetries := func(options *dynamodb.Options) {
+	forBulk := func(options *dynamodb.Options) {
 		options.Retryer, options.RetryMaxAttempts = aws.NopRetryer{}, 0
+		options.HTTPClient = singleWrite{options.HTTPClient}
 	}
-	return &Client{api: dynamodb.New(api.Options(), withoutRetries), table: table}
+	return &Client{api: dynamodb.New(api.Options(), forBulk), table: table}
 }
 
 // Totals returns the totals so far.

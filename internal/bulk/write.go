@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/smithy-go"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/item"
 )
@@ -135,19 +136,30 @@ func isRefusal(err error) bool {
 	return errors.As(err, &response) && response.HTTPStatusCode()/100 == 4
 }
 
-func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
-	requests := make([]types.WriteRequest, len(tasks))
-	for i, t := range tasks {
-		if t.work.Op == Delete {
-			requests[i].DeleteRequest = &types.DeleteRequest{Key: w.Keys.Item(t.work.Key).SDK()}
-		} else {
-			requests[i].PutRequest = &types.PutRequest{Item: t.work.Item.SDK()}
-		}
+func (w writer) batchBody(tasks []*writeTask) []byte {
+	const bytesAroundItem, bytesAroundAttr = 32, 16
+	size := 128 + len(w.table)
+	for _, t := range tasks {
+		size += t.size + bytesAroundItem + bytesAroundAttr*max(len(t.work.Item), 2)
 	}
-	out, err := w.api.BatchWriteItem(ctx, &dynamodb.BatchWriteItemInput{
-		RequestItems:           map[string][]types.WriteRequest{w.table: requests},
-		ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
-	})
+	body := append(make([]byte, 0, size), `{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`...)
+	body, _ = jsontext.AppendQuote(body, w.table) // Terraform's strings are valid UTF-8
+	body = append(body, ":["...)
+	for _, t := range tasks {
+		if t.work.Op == Delete {
+			body = w.Keys.Item(t.work.Key).AppendDynamoDBJSON(append(body, `{"DeleteRequest":{"Key":`...))
+		} else {
+			body = t.work.Item.AppendDynamoDBJSON(append(body, `{"PutRequest":{"Item":`...))
+		}
+		body = append(body, "}},"...)
+	}
+	return append(body[:len(body)-len(",")], "]}}"...)
+}
+
+func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
+	// The SDK still needs the table, as an ARN selects the endpoint.
+	input := &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{w.table: {}}}
+	out, err := w.api.BatchWriteItem(ctx, input, withBody(w.batchBody(tasks)))
 	if err != nil {
 		return reply[Result]{err: err}
 	}

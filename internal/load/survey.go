@@ -21,7 +21,8 @@ type survey struct {
 	source *source.Source
 	target source.Target
 
-	rows     []row // sorted by key, each key once
+	rows     []row   // sorted by key, each key once
+	chunks   [][]row // read, and not yet among rows: growing one slice would take half the time
 	rowCount int
 	columns  map[string]string
 	report   source.Report
@@ -39,6 +40,8 @@ type row struct {
 	ordinal int32 // its position in the input
 	bad     bool
 }
+
+const rowsInChunk = 8192
 
 var (
 	errEnough       = errors.New("no need to read on")
@@ -72,7 +75,9 @@ func (s *survey) take(ctx context.Context, options Options, declared func(string
 			r.digest = r.shape.digest(in.Item)
 			seen.add(in.Item)
 		}
-		s.rows = append(s.rows, r)
+		if s.rows = append(s.rows, r); len(s.rows) >= rowsInChunk {
+			s.chunks, s.rows = append(s.chunks, s.rows), make([]row, 0, rowsInChunk)
+		}
 		// Keys compress, so their raw size only says when it is time to look.
 		if rawBytes += len(r.key) + 8; limited && rawBytes > weighAt {
 			weighAt += weighAt / 2
@@ -101,6 +106,7 @@ func (s *survey) noteBad(key item.Key, rows int, message string) {
 }
 
 func (s *survey) sort() {
+	s.rows, s.chunks = slices.Concat(append(s.chunks, s.rows)...), nil
 	slices.SortFunc(s.rows, func(a, b row) int {
 		if order := strings.Compare(string(a.key), string(b.key)); order != 0 {
 			return order
@@ -125,6 +131,7 @@ func (s *survey) checkSize() error {
 // rejectDuplicates makes every row of a repeated key bad. To let one win would make
 // the result depend on the order of rows.
 func (s *survey) rejectDuplicates() {
+	var repeated [][]row
 	kept := 0
 	for start, end := 0, 0; start < len(s.rows); start = end {
 		first := s.rows[start]
@@ -132,13 +139,17 @@ func (s *survey) rejectDuplicates() {
 			end++
 		}
 		if twins := s.rows[start:end]; len(twins) > 1 {
-			s.noteTwins(twins)
+			repeated = append(repeated, slices.Clone(twins))
 			first.bad = true
 		}
 		s.rows[kept] = first
 		kept++
 	}
 	s.rows = s.rows[:kept]
+	slices.SortFunc(repeated, func(a, b []row) int { return cmp.Compare(a[0].ordinal, b[0].ordinal) })
+	for _, twins := range repeated {
+		s.noteTwins(twins)
+	}
 }
 
 func (s *survey) noteTwins(twins []row) {

@@ -117,10 +117,10 @@ func loadInputSchemas() map[string]schema.Attribute {
 		"csv": schema.SingleNestedAttribute{
 			Optional: true, MarkdownDescription: "How to read CSV files and sheets.",
 			Attributes: map[string]schema.Attribute{
-				"delimiter":         text("The character between cells. By default, whichever of `,` `;` tab and `|` gives a header with the key columns."),
+				"delimiter":         text("The character between cells, and a space after it if the file has one. By default, whichever of `,` `;` tab and `|` gives a header with the key columns."),
 				"columns":           texts("The column names of a file without a header. By default, the header names them."),
 				"decimal_separator": text("`.` (default) or `,`."),
-				"list_separator":    text("What separates the members of a list or set in a cell that is not JSON. The default is `,`."),
+				"list_separator":    text("What separates the members of a list or set in a cell that is not JSON. The default is `,`, and then a cell with `;`, `|`, a tab or a line end is a bad row."),
 				"null_values":       texts("Cell texts that count as empty, such as `[\"NA\", \"-\"]`. None by default."),
 				"empty_cells":       text("What an empty cell gives: `omit` (default) for no attribute, `as_null` or `as_empty_string`."),
 			},
