@@ -41,7 +41,9 @@ func (c *Client) Get(ctx context.Context, schema item.KeySchema, keys []item.Key
 		stride := len(keys)/maxKeysInBatch + 1
 		for start := range stride {
 			for i := start; i < len(keys); i += stride {
-				if err := submit(&task[int]{work: i, size: int(g.itemSize.Load()), units: 1}); err != nil {
+				t := p.newTask()
+				t.work, t.size, t.units = i, int(g.itemSize.Load()), 1
+				if err := submit(t); err != nil {
 					return err
 				}
 			}

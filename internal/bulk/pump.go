@@ -52,6 +52,7 @@ type pump[T any] struct {
 	abandoned func(*task[T]) // for each unfinished task that was tried, if the pump fails
 
 	queue     queue[T]
+	spare     *task[T] // finished tasks, linked, whose memory new ones take over
 	pacer     pacer
 	allowance schedule // under the ceiling
 	window    float64
@@ -60,6 +61,15 @@ type pump[T any] struct {
 	workers   int
 	calls     chan batch[T]
 	replies   chan batch[T]
+}
+
+func (p *pump[T]) newTask() *task[T] {
+	t := p.spare
+	if t == nil {
+		return &task[T]{}
+	}
+	p.spare, *t = t.next, task[T]{request: t.request[:0]}
+	return t
 }
 
 // run sends every task that produce submits. When it returns, no call is in flight.
@@ -203,6 +213,9 @@ func (p *pump[T]) finish(b batch[T]) (err error) {
 		if !slices.Contains(b.left, t) {
 			if failure := p.finished(t); err == nil {
 				err = failure
+			}
+			if t.size < smallBodyBytes { // spare tasks that once were large would add up
+				t.next, p.spare = p.spare, t
 			}
 		}
 	}

@@ -21,7 +21,8 @@ type task[T any] struct {
 	inDoubt bool // a call may have been carried out without a reply
 	alone   bool // it shared a batch that was refused as invalid
 
-	attrsSet int // how far a wide update has come
+	request  []byte // its part of a batch's body
+	attrsSet int    // how far a wide update has come
 
 	next *task[T]
 }

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -37,8 +38,8 @@ type Write struct {
 	ID       int // the caller's own
 	Op       Op
 	Key      item.Key
-	Item     item.Item
-	WantItem bool // for Update and Upsert: report the whole item as it then is
+	Item     item.Item // need not outlast the call to submit
+	WantItem bool      // for Update and Upsert: report the whole item as it then is
 }
 
 // Outcome is what became of a Write.
@@ -53,7 +54,7 @@ const (
 	InDoubt            // tried, and a reply never came
 )
 
-// Result reports on one Write.
+// Result reports on one Write. In a batched job it lacks the Item.
 type Result struct {
 	Write
 	Outcome Outcome
@@ -97,7 +98,13 @@ func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(s
 	return p.run(ctx, func(submit func(*writeTask) error) error {
 		return produce(func(write Write) error {
 			size := max(write.Item.Size(), len(write.Key))
-			t := &writeTask{work: Result{Write: write}, size: size, units: float64((size + writeUnitBytes - 1) / writeUnitBytes)}
+			t := p.newTask()
+			t.size, t.units = size, float64((size+writeUnitBytes-1)/writeUnitBytes)
+			if options.Batch {
+				t.request, write.Item = w.appendRequest(t.request, write), nil
+			}
+			write.Item = slices.Clone(write.Item)
+			t.work.Write = write
 			if options.Keys.Sort.Name != "" {
 				t.partition = write.Key.Partition()
 			}
@@ -136,25 +143,24 @@ func isRefusal(err error) bool {
 	return errors.As(err, &response) && response.HTTPStatusCode()/100 == 4
 }
 
-func (w writer) batchBody(tasks []*writeTask) []byte {
-	const bytesAroundItem, bytesAroundAttr = 32, 16
-	size := 128 + len(w.table)
-	for _, t := range tasks {
-		size += t.size + bytesAroundItem + bytesAroundAttr*max(len(t.work.Item), 2)
+func (w writer) appendRequest(to []byte, write Write) []byte {
+	if write.Op == Delete {
+		return append(w.Keys.Item(write.Key).AppendDynamoDBJSON(append(to, `{"DeleteRequest":{"Key":`...)), "}}"...)
 	}
-	body := append(make([]byte, 0, size), `{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`...)
-	body, _ = jsontext.AppendQuote(body, w.table) // Terraform's strings are valid UTF-8
-	body = append(body, ":["...)
-	for _, t := range tasks {
-		if t.work.Op == Delete {
-			body = w.Keys.Item(t.work.Key).AppendDynamoDBJSON(append(body, `{"DeleteRequest":{"Key":`...))
-		} else {
-			body = t.work.Item.AppendDynamoDBJSON(append(body, `{"PutRequest":{"Item":`...))
-		}
-		body = append(body, "}},"...)
-	}
-	return append(body[:len(body)-len(",")], "]}}"...)
+	return append(write.Item.AppendDynamoDBJSON(append(to, `{"PutRequest":{"Item":`...)), "}}"...)
 }
+
+func (w writer) batchBody(tasks []*writeTask) []byte {
+	head, _ := jsontext.AppendQuote([]byte(`{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`), w.table) // valid UTF-8, from Terraform
+	parts := append(make([][]byte, 0, 2*len(tasks)+2), head, []byte(":["))
+	for _, t := range tasks {
+		parts = append(parts, t.request, comma)
+	}
+	parts[len(parts)-1] = []byte("]}}")
+	return bytes.Join(parts, nil)
+}
+
+var comma = []byte(",")
 
 func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
 	// The SDK still needs the table, as an ARN selects the endpoint.

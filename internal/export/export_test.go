@@ -54,7 +54,7 @@ func loadBack(t *testing.T, path string) []item.Item {
 	}
 	var items []item.Item
 	if _, err := input.Read(t.Context(), source.Target{Layout: item.Layout{Keys: keys}}, func(row source.Row) error {
-		items = append(items, row.Item)
+		items = append(items, slices.Clone(row.Item))
 		return row.Err
 	}); err != nil {
 		t.Fatal(err)

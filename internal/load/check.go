@@ -17,9 +17,12 @@ var errNoItem = errors.New("the table has no such item, and `update` never creat
 // fail the load fails it here, before any write.
 func (j *job) check(ctx context.Context) error {
 	j.Progress.begin("Comparing "+Count(len(j.steps), "row")+" with the table", 0)
-	keys := make([]item.Key, len(j.steps))
-	for i, s := range j.steps {
-		keys[i] = s.row.key
+	keys := j.manifest.keys
+	if len(j.steps) < len(keys) {
+		keys = make([]item.Key, len(j.steps))
+		for i, s := range j.steps {
+			keys[i] = s.row.key
+		}
 	}
 	switch {
 	case j.Action == Delete:

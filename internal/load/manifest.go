@@ -80,7 +80,7 @@ func (m *Manifest) under(action Action) *Manifest {
 	if action == m.Action {
 		return m
 	}
-	next := &Manifest{header: m.header, keys: slices.Clone(m.keys), entries: slices.Clone(m.entries)}
+	next := &Manifest{header: m.header, keys: m.keys, entries: slices.Clone(m.entries)}
 	next.Action = action
 	for i := range next.entries {
 		switch e := &next.entries[i]; {
@@ -97,8 +97,12 @@ func (m *Manifest) under(action Action) *Manifest {
 	return next
 }
 
-// compact drops the zero entries.
+// compact drops the zero entries. It leaves the old slice of keys as it is, for a claim may share it.
 func (m *Manifest) compact() {
+	if !slices.ContainsFunc(m.entries, func(e entry) bool { return e.status == unknown }) {
+		return
+	}
+	m.keys = slices.Clone(m.keys)
 	kept := 0
 	for i, e := range m.entries {
 		if e.status != unknown {

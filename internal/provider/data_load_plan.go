@@ -103,7 +103,7 @@ func (r *dataLoadResource) planOutputs(ctx context.Context, planned, prior *data
 
 // plannedTarget is the table as it will be when its loads run, or nil if that is not known yet.
 func (s *session) plannedTarget(ctx context.Context, name string) (*load.Target, error) {
-	planned, _ := s.tables.lookup(name)
+	planned := s.tables.lookup(name)
 	switch {
 	case planned.unknown || !s.known():
 		return nil, nil
@@ -130,7 +130,7 @@ func (s *session) plannedTarget(ctx context.Context, name string) (*load.Target,
 }
 
 func (s *session) tableFate(name string) load.TableFate {
-	switch planned, _ := s.tables.lookup(name); {
+	switch planned := s.tables.lookup(name); {
 	case !planned.creates:
 		return load.TableStays
 	case planned.mayAdopt:

@@ -24,11 +24,11 @@ type plannedTables struct {
 	byName map[string]plannedTable
 }
 
-func (p *plannedTables) lookup(name string) (plannedTable, bool) {
+// lookup returns the zero value for a table that this process has not planned.
+func (p *plannedTables) lookup(name string) plannedTable {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	planned, found := p.byName[name]
-	return planned, found
+	return p.byName[name]
 }
 
 func (p *plannedTables) record(name string, planned plannedTable) {

@@ -73,8 +73,9 @@ func isEmptyRow(cells []string) bool {
 type columns struct {
 	*pipeline
 	header  []string
-	loaded  []column // in the order of an item's attributes
-	unnamed []int    // positions that must be empty
+	loaded  []column  // in the order of an item's attributes
+	unnamed []int     // positions that must be empty
+	scratch item.Item // holds each row in turn
 }
 
 type column struct {
@@ -119,6 +120,7 @@ func (p *pipeline) newColumns(place Place, header []string) (*columns, error) {
 			return nil, place.wrap(err)
 		}
 	}
+	c.scratch = make(item.Item, 0, len(c.loaded)+len(c.derived))
 	return c, nil
 }
 
@@ -148,7 +150,7 @@ func (c *columns) emitCells(place Place, cells []string, typed []item.Value) err
 	if len(c.header) > 1 && slices.Equal(cells[:len(c.header)], c.header) {
 		return c.reject(place, errors.New("the row repeats the header; remove it, or unset `csv.columns` if the file has a header of its own"))
 	}
-	it := make(item.Item, 0, len(c.loaded)+len(c.derived))
+	it := c.scratch
 	size, allScalars := 0, true
 	for i := range c.loaded {
 		col := &c.loaded[i]

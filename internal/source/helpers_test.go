@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,6 +71,7 @@ func readAll(t testing.TB, in source.Input, target source.Target) (rows []source
 		return nil, report, err
 	}
 	report, err = opened.Read(t.Context(), target, func(row source.Row) error {
+		row.Item = slices.Clone(row.Item)
 		rows = append(rows, row)
 		return nil
 	})

@@ -32,7 +32,7 @@ type Target struct {
 type Row struct {
 	Place     Place
 	Key       item.Key  // "" if a bad row has no readable key
-	Item      item.Item // valid for the table and its indexes; the visitor may keep it
+	Item      item.Item // valid for the table and its indexes; clone it to keep it past the visit
 	Err       error     // why the row is bad, with its place and without its values
 	FromCells bool      // its strings came from cells, which have no types
 }
