@@ -35,11 +35,14 @@ func paths() []scenario {
 			t.applyAndPlan(t.rows(plain))
 			t.noteReadCost()
 		}},
-		{"items", sizes, func(t *trial) {
-			writeRows(t.path("rows.json"), t.rows(plain))
-			t.configure("%s", loadBlock(`items = jsondecode(file("rows.json"))`))
-			t.applyAndPlan(t.rows(plain))
+		{"items-as-json", sizes, func(t *trial) {
+			t.loadItems("rows.jsonl", `{ for i, line in compact(split("\n", file("rows.jsonl"))) : i => line }`)
 		}},
+		// Terraform itself would take minutes over 100,000 objects in a map, and hours in a list.
+		{"items-in-a-map", []int{100, 5_000}, func(t *trial) {
+			t.loadItems("rows.json", `{ for row in jsondecode(file("rows.json")) : row.id => row }`)
+		}},
+		{"items-in-a-list", []int{100, 5_000}, func(t *trial) { t.loadItems("rows.json", `jsondecode(file("rows.json"))`) }},
 		{"no-batch", sizes, func(t *trial) { t.loadAndPlan("rows.csv", plain, numbers, "use_batch = false") }},
 		{"not-empty", sizes, func(t *trial) {
 			others := shape(plain).rows(t.n, 2*t.n)
@@ -67,6 +70,12 @@ func paths() []scenario {
 		all = append(all, scenario{"format-" + extension, sizes, func(t *trial) { t.loadAndPlan("rows."+extension, plain, numbers) }})
 	}
 	return all
+}
+
+func (t *trial) loadItems(file, expression string) {
+	writeRows(t.path(file), t.rows(plain))
+	t.configure("%s", loadBlock("items = "+expression))
+	t.applyAndPlan(t.rows(plain))
 }
 
 // split spreads the rows over files, and returns how many it took.

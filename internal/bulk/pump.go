@@ -15,7 +15,7 @@ const (
 	firstWindow = 16
 	maxWindow   = 256
 
-	maxBytesInFlight = 16 << 20
+	maxBytesInFlight = 8 << 20
 
 	// A call that fails this slowly may have been starved by the others on a thin line.
 	slowCall = 10 * time.Second

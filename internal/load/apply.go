@@ -184,7 +184,7 @@ func (j *job) result() *Result {
 	messages := slices.Concat(s.bad.messages, j.rejected.messages)
 	result := &Result{Plan: j.plan(false), Manifest: j.manifest, Statistics: stats, Errors: messages[:min(len(messages), maxKept)]}
 	if j.rejected.rows > 0 && j.SkipBadRows {
-		result.Warnings = append(result.Warnings, j.badRowsWarning(j.rejected))
+		result.Warnings = append(result.Warnings, j.skippingWarning(j.rejected, "rejected row"))
 	}
 	result.Warnings = append(result.Warnings, j.warnings()...)
 	return result

@@ -138,6 +138,8 @@ func TestUpdateNeverCreatesAndTriesAgainWhenTheItemAppears(t *testing.T) {
 		w.apply()
 		w.destroy(load.DeleteCreated)
 		w.expect(`{"id":"a","keep":1,"v":1}`, `{"id":"b","v":2}`)
+		w.destroy(load.DeleteAll)
+		w.expect(`{"id":"a","keep":1,"v":1}`)
 	})
 }
 

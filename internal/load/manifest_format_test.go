@@ -55,7 +55,8 @@ func TestKeysBeyondTheLimitAreRefusedBeforeAnyWrite(t *testing.T) {
 			for i, b := range key {
 				key[i] = alphabet[b%64]
 			}
-			csv.Write(append(key, '\n'))
+			csv.Write(key)
+			csv.WriteByte('\n')
 		}
 		w.csv("id", csv.String())
 		w.applyFails("64 MiB", "action")

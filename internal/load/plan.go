@@ -91,7 +91,7 @@ func (d *diff) plan(tableMayBeNew bool) *Plan {
 		plan.Warnings = append(plan.Warnings, Warning{fmt.Sprintf("Check the input for table %q", d.Table), warning})
 	}
 	if s.bad.rows > 0 && plan.HasWork {
-		plan.Warnings = append(plan.Warnings, d.badRowsWarning(s.bad))
+		plan.Warnings = append(plan.Warnings, d.skippingWarning(s.bad, "bad row"))
 	}
 	if held > 0 {
 		plan.Warnings = append(plan.Warnings, Warning{
@@ -114,9 +114,9 @@ func (o Options) deletionWarning(items int, detail string) Warning {
 	return Warning{fmt.Sprintf("This plan deletes %s from table %q", Count(items, "item"), o.Table), detail}
 }
 
-func (o Options) badRowsWarning(bad problems) Warning {
+func (o Options) skippingWarning(bad problems, noun string) Warning {
 	return Warning{
-		fmt.Sprintf("Skipping %s for table %q", Count(bad.rows, "bad row"), o.Table),
+		fmt.Sprintf("Skipping %s for table %q", Count(bad.rows, noun), o.Table),
 		"These rows are not loaded, as `on_error` is \"skip\":\n" + bad.list(),
 	}
 }

@@ -22,8 +22,8 @@ var (
 
 func newDataLoadAction() action.Action { return &dataLoadAction{} }
 
-func (*dataLoadAction) Metadata(_ context.Context, req action.MetadataRequest, resp *action.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_data_load"
+func (*dataLoadAction) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
+	resp.TypeName = dataLoadType
 }
 
 func (*dataLoadAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {

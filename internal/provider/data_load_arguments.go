@@ -73,7 +73,7 @@ func (a *loadArguments) options() load.Options {
 	}
 }
 
-// input leaves out what is null or not known yet.
+// input leaves out what is null. Partly unknown `items` give errUnknownValue.
 func (a *loadArguments) input(ctx context.Context) (in source.Input, err error) {
 	var csv csvArguments
 	if a.CSV.As(ctx, &csv, basetypes.ObjectAsOptions{UnhandledNullAsEmpty: true, UnhandledUnknownAsEmpty: true}).HasError() {
@@ -96,30 +96,30 @@ func (a *loadArguments) input(ctx context.Context) (in source.Input, err error) 
 			return in, fmt.Errorf("`schema` of %q: %w", name, err)
 		}
 	}
-	if !isNullValue(a.Items) {
-		in.Items, err = literalRows(ctx, a.Items.UnderlyingValue())
+	items, err := claimItems(ctx, a.Items)
+	if err == nil && !items.IsNull() {
+		in.Items, err = literalRows(items)
 	}
 	return in, err
 }
 
-func literalRows(ctx context.Context, items attr.Value) (rows []source.Literal, err error) {
+func literalRows(items tftypes.Value) (rows []source.Literal, err error) {
 	rows = []source.Literal{}
-	add := func(label string, element attr.Value) {
-		value, failure := itemValue(ctx, element)
+	add := func(label string, element tftypes.Value) {
+		value, failure := itemValue(element)
 		rows, err = append(rows, source.Literal{Label: label, Value: value}), cmp.Or(err, failure)
 	}
-	addByName := func(elements map[string]attr.Value) {
+	if !items.IsKnown() {
+		return nil, errUnknownValue
+	}
+	switch items.Type().(type) {
+	case tftypes.Object, tftypes.Map:
+		elements := contentOf[map[string]tftypes.Value](items)
 		for _, name := range slices.Sorted(maps.Keys(elements)) {
 			add(fmt.Sprintf("items[%q]", name), elements[name])
 		}
-	}
-	switch collection := items.(type) {
-	case types.Object:
-		addByName(collection.Attributes())
-	case types.Map:
-		addByName(collection.Elements())
-	case interface{ Elements() []attr.Value }:
-		for i, element := range collection.Elements() {
+	case tftypes.List, tftypes.Tuple, tftypes.Set:
+		for i, element := range contentOf[[]tftypes.Value](items) {
 			add(fmt.Sprintf("items[%d]", i), element)
 		}
 	default:
@@ -175,7 +175,7 @@ func (a *loadArguments) validate(ctx context.Context, config tfsdk.Config, diags
 	if err == nil {
 		err = input.Check()
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errUnknownValue) {
 		diags.AddError(summary, sentence(err))
 	}
 }

@@ -77,6 +77,8 @@ func (r *dataLoadResource) planOutputs(ctx context.Context, planned, prior *data
 		diags.AddWarning(fmt.Sprintf("The input for table %q is missing", planned.TableName.ValueString()),
 			sentence(err)+" An apply will fail unless the input is there by then. A destroy does not need it.")
 		return nil
+	} else if errors.Is(err, errUnknownValue) {
+		return nil
 	} else if err != nil {
 		return err
 	}

@@ -25,8 +25,8 @@ var (
 
 func newDataLoadResource() resource.Resource { return &dataLoadResource{} }
 
-func (*dataLoadResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = req.ProviderTypeName + "_data_load"
+func (*dataLoadResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = dataLoadType
 }
 
 func (r *dataLoadResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {

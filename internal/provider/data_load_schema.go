@@ -18,6 +18,9 @@ import (
 	"terraform-provider-dynamodb/internal/load"
 )
 
+// Removing or retyping an attribute takes a new version, and an upgrade from this one.
+const dataLoadSchemaVersion = 1
+
 func (*dataLoadResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	attributes := loadArgumentSchemas(true)
 	maps.Copy(attributes, loadLifecycleSchemas())
@@ -26,7 +29,7 @@ func (*dataLoadResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 		return "How long " + verb + " may take, such as `\"30m\"`. By default there is no limit: a load stops when it stops making progress."
 	}
 	resp.Schema = schema.Schema{
-		Version: 1,
+		Version: dataLoadSchemaVersion,
 		MarkdownDescription: "Keeps a table in step with a whole data set. The plan names the rows that change, " +
 			"and an apply writes only those. State holds keys and digests, never the values in `files`.",
 		Attributes: attributes,
@@ -105,7 +108,8 @@ func loadInputSchemas() map[string]schema.Attribute {
 		"items": schema.DynamicAttribute{
 			Optional: true,
 			MarkdownDescription: "The rows to load: a list or map of objects, or of JSON strings (plain or DynamoDB JSON). " +
-				"A null is an omitted attribute, and a set is a set. Unlike the values in `files`, they are kept in state.",
+				"A null is an omitted attribute, and a set is a set. Unlike the values in `files`, they are kept in state. " +
+				"Terraform itself is slow on thousands of objects, above all in a list: use `files`, `content`, or a map of JSON strings.",
 		},
 		"format":   text("`csv`, `json`, `yaml`, `xlsx` or `parquet`. By default, what each file's extension says."),
 		"select":   text("The sheet, table or member to load from a file that has several, or `\"*\"` for all. By default the only one, or the one named like the table."),

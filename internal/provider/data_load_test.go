@@ -11,7 +11,7 @@ import (
 
 func TestLoadFollowsItsFileThroughEditsDriftAndDestroy(t *testing.T) {
 	t.Parallel()
-	for name, cli := range map[string]func(testing.TB, string) *testenv.Workspace{"Terraform": testenv.Terraform, "OpenTofu": testenv.OpenTofu} {
+	for name, cli := range testenv.CLIs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := newLoadFixtureWith(t, cli, testenv.Dynalite(t))
@@ -63,7 +63,9 @@ func TestLoadTakesContentAndItems(t *testing.T) {
 			{"id":{"S":"b"},"m":{"M":{"b":{"B":"AQI="}}},"s":{"BS":["AQI="]}}
 		EOT`)+
 		f.block("list", `items = [{ id = "c", gone = null, n = 0.12345678901234567890123, s = toset(["pear", "fig"]) }, jsonencode({ id = "d" })]`)+
-		f.block("map", `items = { first = { id = "e", on = true } }`))
+		f.block("map", `items = { first = { id = "e", on = terraform_data.later.output } }`)+
+		f.block("none", `items = true ? null : ["typed"]`, `format = "csv"`, `content = "id"`)+
+		`resource "terraform_data" "later" { input = true }`)
 	f.Apply()
 	f.ExpectEmptyPlan()
 

@@ -42,7 +42,7 @@ func TestDataSourcesInferASchemaAndReadStrictRows(t *testing.T) {
 		`{"id":{"S":"a"},"v":{"N":"9007199254740993"},"m":{"M":{"p":{"S":"x"},"e\u0301":{"NULL":true}}},"tags":{"SS":["y","x"]}}`,
 		`{"id":{"S":"c"},"v":{"S":"3"}}`,
 		`{"id":{"S":"d"},"v":{"M":{"k":{"N":"1"}}}}`)
-	for name, open := range map[string]func(testing.TB, string) *testenv.Workspace{"terraform": testenv.Terraform, "tofu": testenv.OpenTofu} {
+	for name, open := range testenv.CLIs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := open(t, table.Endpoint)

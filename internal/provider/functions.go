@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,18 +37,24 @@ func (encodeItemFunction) Run(ctx context.Context, req function.RunRequest, resp
 	if resp.Error = req.Arguments.Get(ctx, &argument); resp.Error != nil {
 		return
 	}
-	object, err := itemValue(ctx, argument)
-	if err == nil {
-		err = mustBeObject(object)
-	}
-	if err == nil {
-		err = object.Members().Validate()
-	}
+	encoded, err := encodeItem(ctx, argument)
 	if err != nil {
 		resp.Error = function.NewArgumentFuncError(0, "cannot encode the item: "+err.Error())
 		return
 	}
-	resp.Error = resp.Result.Set(ctx, normalisationProofJSON(object.Members().AppendDynamoDBJSON(nil)))
+	resp.Error = resp.Result.Set(ctx, encoded)
+}
+
+func encodeItem(ctx context.Context, argument types.Dynamic) (string, error) {
+	value, err := argument.ToTerraformValue(ctx)
+	if err != nil {
+		return "", err
+	}
+	object, err := itemValue(value)
+	if err = cmp.Or(err, mustBeObject(object), object.Members().Validate()); err != nil {
+		return "", err
+	}
+	return normalisationProofJSON(object.Members().AppendDynamoDBJSON(nil)), nil
 }
 
 func mustBeObject(value item.Value) error {

@@ -8,7 +8,7 @@ import (
 
 func TestFunctionsEncodeAndDecodeItems(t *testing.T) {
 	t.Parallel()
-	for name, open := range map[string]func(testing.TB, string) *testenv.Workspace{"terraform": testenv.Terraform, "tofu": testenv.OpenTofu} {
+	for name, open := range testenv.CLIs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := open(t, testenv.Dynalite(t))

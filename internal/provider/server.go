@@ -15,8 +15,8 @@ type frameworkServer interface {
 	tfprotov6.ActionServer
 }
 
-// server is the framework's, with a way around it for a large data source result.
-// The framework copies a result, converts it and compares it with itself, which
+// server is the framework's, with ways around it for large values.
+// The framework copies a data source's result, converts it and compares it with itself, which
 // doubles the time for 10,000 items and takes minutes for one set of 30,000 members.
 type server struct{ frameworkServer }
 

@@ -19,7 +19,7 @@ const (
 
 func TestDropActionsWarnAndRunOnlyOnCreationOrReplacement(t *testing.T) {
 	t.Parallel()
-	for name, cli := range map[string]func(testing.TB, string) *testenv.Workspace{"terraform": testenv.Terraform, "opentofu": testenv.OpenTofu} {
+	for name, cli := range testenv.CLIs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := newTableFixtureWith(t, cli).withExisting()

@@ -10,8 +10,6 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/table"
 	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/sandbox"
-	"terraform-provider-dynamodb/internal/tools"
 )
 
 // withExistingSettings creates the table outside Terraform, with settings.
@@ -58,30 +56,13 @@ func TestImportOnDynalitePlansEmptyHoweverDefaultsAreSpelled(t *testing.T) {
 	w.ExpectEmptyPlan()
 }
 
-// besideAWS adds the real hashicorp/aws. Its required_providers go in an override
-// file, as a module has only one, and its mirror is named, as the CLIs follow no
-// link to a host's folder.
-func besideAWS(t *testing.T, w *testenv.Workspace, endpoint string) *testenv.Workspace {
-	t.Helper()
-	mirror, err := tools.AWSProvider.Path(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	const settings = "../home/cli.tfrc"
-	w.Write(settings, strings.Replace(w.Read(settings), "{", fmt.Sprintf("{\nfilesystem_mirror { path = %q }", mirror), 1))
-	w.Write("versions_override.tf", w.Read("versions.tf"))
-	w.Write("versions.tf", sandbox.AWSProviderBlock(endpoint))
-	w.MustRun("init")
-	return w
-}
-
 func TestMovedFromTheAWSProviderPlansEmptyAndStripsNothing(t *testing.T) {
 	t.Parallel()
-	for name, cli := range map[string]func(testing.TB, string) *testenv.Workspace{"terraform": testenv.Terraform, "opentofu": testenv.OpenTofu} {
+	for name, cli := range testenv.CLIs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := &strictTable{Table: testenv.TableAt(t, testenv.Moto(t), testenv.TableName(t))}
-			w := besideAWS(t, cli(t, s.Endpoint), s.Endpoint)
+			w := cli(t, s.Endpoint).WithAWS()
 			w.Write("main.tf", fmt.Sprintf(`resource "aws_dynamodb_table" "old" {
 				name         = %q
 				billing_mode = "PAY_PER_REQUEST"
@@ -131,7 +112,7 @@ func TestMoveRefusesATableOfTheSameNameInAnotherRegion(t *testing.T) {
 		"instances": [{"schema_version": 1, "attributes": {"name": %q, "arn": "arn:aws:dynamodb:eu-west-1:123456789012:table/%[1]s"}}]}]}`, f.table.Name))
 	f.Write("moved.tf", "moved {\nfrom = aws_dynamodb_table.old\nto = dynamodb_table.t\n}\n")
 	f.configure(idKey)
-	besideAWS(t, f.Workspace, f.table.Endpoint).MustFail("plan").Expect("eu-west-1", "the same `region` and account")
+	f.WithAWS().MustFail("plan").Expect("eu-west-1", "the same `region` and account")
 }
 
 func TestQueryListsTablesAndWritesAConfigurationThatImportsWithoutChange(t *testing.T) {

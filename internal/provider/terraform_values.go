@@ -1,13 +1,10 @@
 package provider
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"math/big"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-dynamodb/internal/item"
 )
@@ -17,46 +14,43 @@ var errUnknownValue = errors.New("the value is not known yet")
 // itemValue converts any wholly known HCL value. A null member is omitted, any
 // other null is NULL, and an HCL set is a set. What DynamoDB cannot hold becomes an
 // invalid value, which Item.Validate reports with its path.
-func itemValue(ctx context.Context, value attr.Value) (item.Value, error) {
+func itemValue(value tftypes.Value) (item.Value, error) {
 	switch {
-	case value.IsUnknown():
+	case !value.IsKnown():
 		return item.Value{}, errUnknownValue
-	case isNullValue(value):
+	case value.IsNull():
 		return item.Null(), nil
 	}
-	switch v := value.(type) {
-	case types.Dynamic:
-		return itemValue(ctx, v.UnderlyingValue())
-	case types.String:
-		return item.String(v.ValueString()), nil
-	case types.Number:
-		return itemNumber(v.ValueBigFloat()), nil
-	case types.Bool:
-		return item.Bool(v.ValueBool()), nil
-	case types.Object:
-		return itemMap(ctx, v.Attributes())
-	case types.Map:
-		return itemMap(ctx, v.Elements())
-	case types.Set:
-		return itemSequence(ctx, v.Elements(), item.Set)
-	case interface{ Elements() []attr.Value }:
-		return itemSequence(ctx, v.Elements(), item.List)
+	switch value.Type().(type) {
+	case tftypes.Object, tftypes.Map:
+		return itemMap(contentOf[map[string]tftypes.Value](value))
+	case tftypes.Set:
+		return itemSequence(contentOf[[]tftypes.Value](value), item.Set)
+	case tftypes.List, tftypes.Tuple:
+		return itemSequence(contentOf[[]tftypes.Value](value), item.List)
 	}
-	return item.Value{}, fmt.Errorf("a value of type %s cannot be stored", value.Type(ctx))
+	switch {
+	case value.Type().Is(tftypes.Number):
+		return itemNumber(new(contentOf[big.Float](value))), nil
+	case value.Type().Is(tftypes.Bool):
+		return item.Bool(contentOf[bool](value)), nil
+	}
+	return item.String(contentOf[string](value)), nil
 }
 
-func isNullValue(value attr.Value) bool {
-	dynamic, ok := value.(types.Dynamic)
-	return value.IsNull() || (ok && dynamic.IsUnderlyingValueNull())
+// contentOf unwraps a known value whose type the caller has checked.
+func contentOf[T any](value tftypes.Value) (content T) {
+	_ = value.As(&content)
+	return content
 }
 
-func itemMap(ctx context.Context, members map[string]attr.Value) (item.Value, error) {
+func itemMap(members map[string]tftypes.Value) (item.Value, error) {
 	attrs := make([]item.Attr, 0, len(members))
 	for name, member := range members {
-		if isNullValue(member) {
+		if member.IsNull() {
 			continue
 		}
-		value, err := itemValue(ctx, member)
+		value, err := itemValue(member)
 		if err != nil {
 			return item.Value{}, err
 		}
@@ -65,11 +59,11 @@ func itemMap(ctx context.Context, members map[string]attr.Value) (item.Value, er
 	return item.Map(item.New(attrs)), nil
 }
 
-func itemSequence(ctx context.Context, elements []attr.Value, collect func([]item.Value) item.Value) (item.Value, error) {
+func itemSequence(elements []tftypes.Value, collect func([]item.Value) item.Value) (item.Value, error) {
 	values := make([]item.Value, len(elements))
 	for i, element := range elements {
 		var err error
-		if values[i], err = itemValue(ctx, element); err != nil {
+		if values[i], err = itemValue(element); err != nil {
 			return item.Value{}, err
 		}
 	}

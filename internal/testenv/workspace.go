@@ -52,10 +52,7 @@ var CLIs = map[string]func(testing.TB, string) *Workspace{"terraform": Terraform
 
 func newWorkspace(t testing.TB, cli *tools.Tool, endpoint string) *Workspace {
 	t.Helper()
-	parent := t.TempDir()
-	extraMirror := filepath.Join(parent, "home", extraMirrorName)
-	must(t, os.MkdirAll(extraMirror, 0o750))
-	box, err := sandbox.New(t.Context(), cli, parent, endpoint, providerMirror(t), extraMirror)
+	box, err := sandbox.New(t.Context(), cli, t.TempDir(), endpoint, providerMirror(t))
 	must(t, err)
 	w := &Workspace{Sandbox: box, t: t, endpoint: endpoint}
 	w.failOnDataRace()
@@ -65,22 +62,16 @@ func newWorkspace(t testing.TB, cli *tools.Tool, endpoint string) *Workspace {
 	return w
 }
 
-const extraMirrorName = "mirror"
-
-// WithAWS adds the real hashicorp/aws, pointed at the same endpoint by aws.tf.
-// Each command then takes seconds.
+// WithAWS adds the real hashicorp/aws, pointed at the same endpoint. Each command
+// then takes seconds.
 func (w *Workspace) WithAWS() *Workspace {
 	w.t.Helper()
-	w.mirrorAWS()
-	w.Write("aws.tf", sandbox.AWSProviderBlock(w.endpoint))
+	must(w.t, w.UseMirrors(providerMirror(w.t), toolPath(w.t, tools.AWSProvider)))
+	// A module has only one required_providers block, but an override file adds to it.
+	w.Write("versions_override.tf", sandbox.RequiredProviders)
+	w.Write("versions.tf", sandbox.AWSProviderBlock(w.endpoint))
 	w.MustRun("init")
 	return w
-}
-
-func (w *Workspace) mirrorAWS() {
-	w.t.Helper()
-	const host = "registry.terraform.io"
-	must(w.t, os.Symlink(filepath.Join(toolPath(w.t, tools.AWSProvider), host), filepath.Join(w.Home, extraMirrorName, host)))
 }
 
 // WithExample replaces the configuration by a folder under examples. A snippet
@@ -96,7 +87,6 @@ func (w *Workspace) WithExample(name string) *Workspace {
 	if !slices.ContainsFunc(files, func(file string) bool { return strings.Contains(w.Read(file), sandbox.Source) }) {
 		w.Write("required_providers.tf", sandbox.RequiredProviders)
 	}
-	w.mirrorAWS()
 	w.MustRun("init")
 	return w
 }

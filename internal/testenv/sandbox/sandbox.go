@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -104,24 +105,27 @@ func New(ctx context.Context, cli *tools.Tool, parent, endpoint string, mirrors 
 		return nil, err
 	}
 	s := &Sandbox{CLI: path, Dir: filepath.Join(parent, "work"), Home: filepath.Join(parent, "home")}
-	settings := filepath.Join(s.Home, "cli.tfrc")
 	s.Env = append(AWSEnv(),
 		"AWS_ENDPOINT_URL="+endpoint, // for whatever a configuration does not point there itself
 		"PATH="+os.Getenv("PATH"),
 		"HOME="+s.Home,
-		"TF_CLI_CONFIG_FILE="+settings,
+		"TF_CLI_CONFIG_FILE="+s.settingsPath(),
 		"TF_IN_AUTOMATION=1",
 		"TF_INPUT=0",
 		"CHECKPOINT_DISABLE=1",
 	)
+	return s, errors.Join(s.UseMirrors(mirrors...), os.MkdirAll(s.Dir, 0o750))
+}
+
+func (s *Sandbox) settingsPath() string { return filepath.Join(s.Home, "cli.tfrc") }
+
+// UseMirrors makes these folders the only source of providers.
+func (s *Sandbox) UseMirrors(mirrors ...string) error {
 	var methods strings.Builder
 	for _, mirror := range mirrors {
 		fmt.Fprintf(&methods, "  filesystem_mirror { path = %q }\n", mirror)
 	}
-	if err := write(settings, "provider_installation {\n"+methods.String()+"}\n"); err != nil {
-		return nil, err
-	}
-	return s, os.MkdirAll(s.Dir, 0o750)
+	return write(s.settingsPath(), "provider_installation {\n"+methods.String()+"}\n")
 }
 
 // Write puts a file into the configuration's folder.
