@@ -72,14 +72,15 @@ func (m *dataLoadModel) defaultOnDrift() types.String {
 // planOutputs fills in as much of planned's outputs as can be known.
 func (r *dataLoadResource) planOutputs(ctx context.Context, planned, prior *dataLoadModel, manifest *load.Manifest, diags *diag.Diagnostics) error {
 	l, err := r.open(ctx, planned, prior)
-	if errors.Is(err, source.ErrMissing) && prior != nil {
+	switch {
+	case errors.Is(err, source.ErrMissing) && prior != nil:
 		// An error here would also block `terraform destroy`, which plans first.
 		diags.AddWarning(fmt.Sprintf("The input for table %q is missing", planned.TableName.ValueString()),
 			sentence(err)+" An apply will fail unless the input is there by then. A destroy does not need it.")
 		return nil
-	} else if errors.Is(err, errUnknownValue) {
+	case errors.Is(err, errUnknownValue):
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	planned.SourceDigest = types.StringValue(l.SourceDigest())
