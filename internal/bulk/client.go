@@ -37,7 +37,7 @@ type Totals struct {
 func New(api *dynamodb.Client, table string) *Client {
 	forBulk := func(options *dynamodb.Options) {
 		options.Retryer, options.RetryMaxAttempts = aws.NopRetryer{}, 0
-		options.HTTPClient = singleWrite{options.HTTPClient}
+		options.HTTPClient = singleWrite{HTTPClient: options.HTTPClient}
 	}
 	return &Client{api: dynamodb.New(api.Options(), forBulk), table: table}
 }

@@ -14,7 +14,12 @@ import (
 // withBody makes a call send body in place of its input. Items already know how to be
 // DynamoDB JSON, and going through the SDK's maps takes a quarter of a load's CPU.
 func withBody(body []byte) func(*dynamodb.Options) {
-	return func(options *dynamodb.Options) { options.Protocol = readyBody{options.Protocol, body} }
+	return func(options *dynamodb.Options) {
+		options.Protocol = readyBody{options.Protocol, body}
+		if client, ok := options.HTTPClient.(singleWrite); ok {
+			options.HTTPClient = singleWrite{client.HTTPClient, body}
+		}
+	}
 }
 
 type readyBody struct {
@@ -37,15 +42,18 @@ func (p readyBody) SerializeRequest(ctx context.Context, schema *smithy.Operatio
 // It then sends headers and body in one system call instead of two.
 type singleWrite struct {
 	dynamodb.HTTPClient
+	body []byte // if the caller has it, which saves a copy
 }
 
 func (c singleWrite) Do(request *http.Request) (*http.Response, error) {
-	if request.ContentLength > 0 && request.ContentLength < smallBodyBytes {
-		body := make([]byte, request.ContentLength)
-		if _, err := io.ReadFull(request.Body, body); err != nil {
+	if c.body == nil && request.ContentLength > 0 && request.ContentLength < smallBodyBytes {
+		c.body = make([]byte, request.ContentLength)
+		if _, err := io.ReadFull(request.Body, c.body); err != nil {
 			return nil, err
 		}
-		request.Body = io.NopCloser(bytes.NewReader(body))
+	}
+	if c.body != nil {
+		request.Body = io.NopCloser(bytes.NewReader(c.body))
 	}
 	return c.HTTPClient.Do(request)
 }

@@ -11,10 +11,12 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-// A decoded page takes many times its size, so these two bound a scan's memory.
+// A decoded page takes many times its size, so these bound a scan's memory.
 const (
 	maxSegments  = 24
 	maxPageItems = 1000
+	pageBytes    = 256 << 10
+	minPageItems = 10
 )
 
 // Cursor is where a page ended. The zero Cursor is the start.
@@ -36,6 +38,8 @@ type Page struct {
 	Items []item.Item
 	Next  Cursor
 	Last  bool
+
+	size int
 }
 
 // Page reads one page.
@@ -43,12 +47,11 @@ func (c *Client) Page(ctx context.Context, request PageRequest) (page Page, err 
 	err = c.retry(ctx, func() (float64, error) {
 		items, next, err := c.readPage(ctx, request)
 		page = Page{Items: make([]item.Item, len(items)), Next: Cursor{next}, Last: len(next) == 0}
-		size := 0
 		for i, attributes := range items {
 			page.Items[i] = item.FromSDK(attributes)
-			size += page.Items[i].Size()
+			page.size += page.Items[i].Size()
 		}
-		return float64(size) / readUnitBytes, err
+		return float64(page.size) / readUnitBytes, err
 	})
 	return page, err
 }
@@ -94,8 +97,9 @@ func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit
 	for segment := range segments {
 		group.Go(func() error {
 			request := PageRequest{Segment: segment, Segments: segments}
+			fitting := maxPageItems / 4
 			for {
-				request.Limit = limit()
+				request.Limit = min(limit(), fitting)
 				page, err := c.Page(ctx, request)
 				if err == nil {
 					err = visit(page)
@@ -103,7 +107,7 @@ func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit
 				if err != nil || page.Last {
 					return err
 				}
-				request.After = page.Next
+				request.After, fitting = page.Next, max(pageBytes*len(page.Items)/(page.size+1), minPageItems)
 			}
 		})
 	}

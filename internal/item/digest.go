@@ -3,6 +3,7 @@ package item
 import (
 	"encoding/binary"
 	"strings"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 )
@@ -14,14 +15,19 @@ type Digest uint64
 // IsReplication reports whether global tables, not users, maintain the attribute.
 func IsReplication(name string) bool { return strings.HasPrefix(name, "aws:rep:") }
 
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // Digest hashes every attribute but those of replication.
 func (it Item) Digest() Digest {
-	encoded := make([]byte, 0, 512)
+	buffer, _ := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	encoded := (*buffer)[:0]
 	for _, attr := range it {
 		if !IsReplication(attr.Name) {
 			encoded = attr.Value.appendEncoded(appendText(encoded, attr.Name))
 		}
 	}
+	*buffer = encoded
 	return Digest(xxh3.Hash(encoded))
 }
 

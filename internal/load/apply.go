@@ -33,8 +33,8 @@ type Result struct {
 
 // step is a row whose item has to be looked at, and perhaps written.
 type step struct {
-	row   *row
 	found item.Digest // the whole item before the apply
+	row   int32       // its place in the survey; a pointer would slow the garbage collector
 	at    int32       // its place in the next manifest
 	owner owner       // once it has been written
 
@@ -106,14 +106,18 @@ func (d *diff) newJob(client *bulk.Client, tableIdentity string) *job {
 	j := &job{diff: d, eraser: eraser{options: d.Options, client: client, manifest: next, peers: d.run.table(d.Table), progress: &d.Progress}}
 	j.steps = make([]step, 0, max(len(d.survey.rows)-len(d.base.keys), 0))
 
+	rowsPassed := int32(0)
 	d.each(func(key item.Key, r *row, e entry) {
+		if r != nil {
+			rowsPassed++
+		}
 		switch d.judge(r, e) {
 		case forget:
 			return
 		case drop:
 			j.leavers = append(j.leavers, len(next.keys))
 		case add, change, recheck:
-			j.steps = append(j.steps, step{row: r, at: int32(len(next.keys))})
+			j.steps = append(j.steps, step{row: rowsPassed - 1, at: int32(len(next.keys))})
 		case keep, hold:
 		}
 		next.keys, next.entries = append(next.keys, key), append(next.entries, e)
@@ -122,15 +126,17 @@ func (d *diff) newJob(client *bulk.Client, tableIdentity string) *job {
 	return j
 }
 
+func (j *job) rowOf(s *step) *row { return &j.survey.rows[s.row] }
+
 // explain says where a failed apply stands. The rows that were tried come first,
 // as the cause is among them.
 func (j *job) explain(cause error) error {
 	var tried, waiting []item.Key
 	for _, s := range j.steps {
 		if s.pending && s.tried {
-			tried = append(tried, s.row.key)
+			tried = append(tried, j.rowOf(&s).key)
 		} else if s.pending {
-			waiting = append(waiting, s.row.key)
+			waiting = append(waiting, j.rowOf(&s).key)
 		}
 	}
 	landed := len(j.steps) - len(tried) - len(waiting) - j.rejected.rows

@@ -21,7 +21,7 @@ func (j *job) check(ctx context.Context) error {
 	if len(j.steps) < len(keys) {
 		keys = make([]item.Key, len(j.steps))
 		for i, s := range j.steps {
-			keys[i] = s.row.key
+			keys[i] = j.rowOf(&s).key
 		}
 	}
 	switch {
@@ -35,11 +35,11 @@ func (j *job) check(ctx context.Context) error {
 	var mu sync.Mutex
 	clashes := map[int]error{}
 	err := j.client.Lookup(ctx, j.manifest.Keys, keys, func(i int, it item.Item) {
-		s := &j.steps[i]
+		s, r := &j.steps[i], j.rowOf(&j.steps[i])
 		s.exists, s.found = true, it.Digest()
-		s.matches = s.row.shape.digest(it) == s.row.digest && !s.row.shape.lacksInitial(it)
+		s.matches = r.shape.digest(it) == r.digest && !r.shape.lacksInitial(it)
 		s.untouched = j.manifest.entries[s.at].untouched(it)
-		if err := s.row.shape.typeClash(it); err != nil {
+		if err := r.shape.typeClash(it); err != nil {
 			mu.Lock()
 			defer mu.Unlock()
 			clashes[i] = err
@@ -55,7 +55,7 @@ func (j *job) check(ctx context.Context) error {
 		s := &j.steps[i]
 		switch j.decideOwner(ctx, s, deadline); {
 		case j.Action == Delete && !s.exists:
-			j.record(s, loaded, s.row.digest)
+			j.record(s, loaded, j.rowOf(s).digest)
 		case j.Action == Update && !s.exists:
 			j.reject(s, errNoItem)
 		case clashes[i] != nil:
@@ -96,10 +96,10 @@ func (j *job) decideOwner(ctx context.Context, s *step, handoverDeadline time.Ti
 		s.owner = created
 	case s.owner != notOurs:
 	case j.Action == Upsert || s.matches || j.OnConflict == ConflictOverwrite:
-		s.owner = cmp.Or(j.peers.inherited(s.row.key), adopted)
+		s.owner = cmp.Or(j.peers.inherited(j.rowOf(s).key), adopted)
 	default:
-		j.peers.awaitHandover(ctx, s.row.key, handoverDeadline)
-		s.owner = j.peers.inheritOrWithdraw(j.claim, s.row.key)
+		j.peers.awaitHandover(ctx, j.rowOf(s).key, handoverDeadline)
+		s.owner = j.peers.inheritOrWithdraw(j.claim, j.rowOf(s).key)
 	}
 }
 
@@ -109,7 +109,7 @@ func (j *job) storedAfter(s *step, whole item.Item) item.Digest {
 	before := j.manifest.entries[s.at]
 	switch {
 	case j.Action != Upsert || s.owner != created:
-		return s.row.digest
+		return j.rowOf(s).digest
 	case whole != nil:
 		return whole.Digest()
 	case s.untouched:
@@ -121,11 +121,16 @@ func (j *job) storedAfter(s *step, whole item.Item) item.Digest {
 }
 
 func (j *job) record(s *step, outcome status, stored item.Digest) {
-	j.manifest.entries[s.at] = entry{digest: s.row.digest, stored: stored, shape: s.row.shape, status: outcome, owner: s.owner}
+	r := j.rowOf(s)
+	j.manifest.entries[s.at] = entry{digest: r.digest, stored: stored, shape: r.shape, status: outcome, owner: s.owner}
+}
+
+func (j *job) name(s *step) string {
+	return fmt.Sprintf("%s: %s", j.survey.place(j.rowOf(s)), j.manifest.Keys.Format(j.rowOf(s).key))
 }
 
 func (j *job) reject(s *step, cause error) {
-	j.rejected.add(1, "%s: %s: %v", s.row.place, j.manifest.Keys.Format(s.row.key), cause)
+	j.rejected.add(1, "%s: %v", j.name(s), cause)
 	s.owner = j.ownerBefore(s)
 	j.record(s, rejected, s.found)
 }
@@ -135,7 +140,7 @@ func (j *job) conflict(s *step, conflicts *problems) {
 		s.owner = notOurs
 		j.record(s, skipped, s.found)
 	} else {
-		conflicts.add(1, "%s: %s", s.row.place, j.manifest.Keys.Format(s.row.key))
+		conflicts.add(1, "%s", j.name(s))
 	}
 }
 

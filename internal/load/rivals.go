@@ -36,7 +36,7 @@ func (p *peers) admit(ctx context.Context, later rival, hasWork bool) (warnings 
 			continue
 		}
 		detail := fmt.Sprintf("two loads disagree about the item %s: the %s at %s and the %s at %s",
-			later.survey.target.Layout.Keys.Format(rows[0].key), earlier.Action, rows[0].place, later.Action, rows[1].place)
+			later.survey.target.Layout.Keys.Format(rows[0].key), earlier.Action, earlier.survey.place(rows[0]), later.Action, later.survey.place(rows[1]))
 		const remedy = "Set `on_drift = \"ignore\"` on the one that runs first"
 		if later.RepairDrift {
 			return nil, fmt.Errorf("%s. They would undo each other on every apply. %s", detail, remedy)

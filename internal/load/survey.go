@@ -23,6 +23,7 @@ type survey struct {
 
 	rows     []row   // sorted by key, each key once
 	chunks   [][]row // read, and not yet among rows: growing one slice would take half the time
+	places   source.Places
 	rowCount int
 	columns  map[string]string
 	report   source.Report
@@ -36,7 +37,6 @@ type row struct {
 	key     item.Key
 	digest  item.Digest
 	shape   *shape
-	place   source.Place
 	ordinal int32 // its position in the input
 	bad     bool
 }
@@ -57,8 +57,9 @@ func (s *survey) take(ctx context.Context, options Options, declared func(string
 	rawBytes, weighAt := 0, MaxManifestBytes
 
 	s.report, err = s.source.Read(ctx, s.target, func(in source.Row) error {
-		r := row{key: in.Key, place: in.Place, ordinal: int32(s.rowCount), bad: in.Err != nil}
+		r := row{key: in.Key, ordinal: int32(s.rowCount), bad: in.Err != nil}
 		s.rowCount++
+		s.places.Append(in.Place)
 		if r.bad {
 			s.noteBad(in.Key, 1, in.Err.Error())
 			if !options.SkipBadRows && s.bad.rows > maxListed {
@@ -158,7 +159,7 @@ func (s *survey) noteTwins(twins []row) {
 	newlyBad := 0
 	for i, twin := range twins {
 		if i > 0 && i < maxPlaces {
-			places = append(places, twin.place.String())
+			places = append(places, s.place(&twin).String())
 		}
 		if !twin.bad {
 			newlyBad++
@@ -168,8 +169,10 @@ func (s *survey) noteTwins(twins []row) {
 		places = append(places, Count(len(twins)-maxPlaces, "more row"))
 	}
 	key := twins[0].key
-	s.noteBad(key, newlyBad, fmt.Sprintf("%s: duplicate key %s, also at %s", twins[0].place, s.target.Layout.Keys.Format(key), strings.Join(places, " and ")))
+	s.noteBad(key, newlyBad, fmt.Sprintf("%s: duplicate key %s, also at %s", s.place(&twins[0]), s.target.Layout.Keys.Format(key), strings.Join(places, " and ")))
 }
+
+func (s *survey) place(r *row) source.Place { return s.places.At(int(r.ordinal)) }
 
 func (s *survey) keys() []item.Key {
 	keys := make([]item.Key, len(s.rows))

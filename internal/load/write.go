@@ -22,10 +22,10 @@ func (j *job) write(ctx context.Context) error {
 	}
 	j.Progress.begin("Writing", len(pending))
 	produce := func(submit func(bulk.Write) error) error {
-		return j.survey.reread(ctx, len(pending), func(i int) *row { return j.steps[pending[i]].row }, func(i int, it item.Item) error {
+		return j.survey.reread(ctx, len(pending), func(i int) *row { return j.rowOf(&j.steps[pending[i]]) }, func(i int, it item.Item) error {
 			s := &j.steps[pending[i]]
 			wantItem := j.Action == Upsert && s.owner == created && s.untouched
-			return submit(bulk.Write{ID: int(pending[i]), Op: j.op(s), Key: s.row.key, Item: it, WantItem: wantItem})
+			return submit(bulk.Write{ID: int(pending[i]), Op: j.op(s), Key: j.rowOf(s).key, Item: it, WantItem: wantItem})
 		})
 	}
 	return j.client.Write(ctx, j.writeOptions(j.manifest.Keys, !j.Action.partial()), produce, j.settle)
@@ -93,7 +93,7 @@ func (j *job) settleRace(s *step, it item.Item) error {
 	switch {
 	case j.Action == Update:
 		j.reject(s, errNoItem)
-	case s.found == s.row.digest:
+	case s.found == j.rowOf(s).digest:
 		s.owner = adopted
 		j.record(s, loaded, s.found)
 	default:

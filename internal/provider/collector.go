@@ -7,9 +7,9 @@ import (
 	"runtime/metrics"
 )
 
-const minHeadroom = 96 << 20
+const minHeadroom = 72 << 20
 
-// TuneCollector lets the heap grow by 96 MiB or by half between collections, whichever
+// TuneCollector lets the heap grow by 72 MiB or by two fifths between collections, whichever
 // is more. Go's default of doubling would collect hundreds of times in a small load,
 // and take twice the memory that a large one needs.
 func TuneCollector() {
@@ -19,6 +19,6 @@ func TuneCollector() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	const smallestHeap = 4 << 20 // which the runtime scales by the percentage too
-	debug.SetGCPercent(max(int(100*minHeadroom/max(live[0].Value.Uint64(), smallestHeap)), 50))
+	debug.SetGCPercent(max(int(100*minHeadroom/max(live[0].Value.Uint64(), smallestHeap)), 40))
 	runtime.AddCleanup(new(*int), func(struct{}) { TuneCollector() }, struct{}{}) // after the next collection
 }

@@ -3,10 +3,11 @@ package source
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 )
 
-// Place is where a row is. It is small, as a load keeps one for every key.
+// Place is where a row is.
 type Place struct {
 	origin *origin
 	line   uint32 // or the number of a row, where there are no lines
@@ -34,6 +35,28 @@ func (p Place) String() string {
 		return fmt.Sprintf("%s:%d (row %d of the line)", p.origin.name, p.line, p.nth)
 	}
 	return p.origin.name + ":" + strconv.Itoa(int(p.line))
+}
+
+// Places holds the place of each row of an input. It keeps no pointer for each, which
+// the garbage collector would follow a million times in every cycle.
+type Places struct {
+	lines   [][2]uint32
+	starts  []int // of each run of rows with one origin
+	origins []*origin
+}
+
+// Append adds the next row's place.
+func (p *Places) Append(place Place) {
+	if len(p.origins) == 0 || p.origins[len(p.origins)-1] != place.origin {
+		p.starts, p.origins = append(p.starts, len(p.lines)), append(p.origins, place.origin)
+	}
+	p.lines = append(p.lines, [2]uint32{place.line, place.nth})
+}
+
+// At returns the place of a row, counted from zero.
+func (p *Places) At(row int) Place {
+	run, _ := slices.BinarySearch(p.starts, row+1)
+	return Place{origin: p.origins[run-1], line: p.lines[row][0], nth: p.lines[row][1]}
 }
 
 // placeError is a fault with its place.
