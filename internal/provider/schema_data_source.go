@@ -61,7 +61,7 @@ func (*schemaDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 		MarkdownDescription: "Infers a table's schema from a sample that is spread over its keys, and is the same for the same data.\n\n" +
 			"The most common type wins, for attributes, members and list elements alike. Nulls do not vote, and only nulls make a `string`. " +
 			"Ties go to `string`, `number`, `bool`, `binary`, map, list and set, in that order. Members are merged at every depth; " +
-			"a map with over 1,000 different member names is a `map(T)`. An empty table gives its keys.",
+			"a map with over 1,000 different member names is a `map(T)`. An empty table gives its keys. A sample with over 500,000 different paths is an error.",
 		Attributes: map[string]dsschema.Attribute{
 			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name of the table."},
 			"sample_size": dsschema.Int64Attribute{
