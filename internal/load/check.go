@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"terraform-provider-dynamodb/internal/item"
 )
@@ -50,10 +49,9 @@ func (j *job) check(ctx context.Context) error {
 	}
 
 	var conflicts problems
-	deadline := time.Now().Add(handoverWait)
 	for i := range j.steps {
 		s := &j.steps[i]
-		switch j.decideOwner(ctx, s, deadline); {
+		switch j.decideOwner(ctx, s); {
 		case j.Action == Delete && !s.exists:
 			j.record(s, loaded, j.rowOf(s).digest)
 		case j.Action == Update && !s.exists:
@@ -86,7 +84,7 @@ func (j *job) ownerBefore(s *step) owner {
 }
 
 // decideOwner leaves an insert's item notOurs only if it is a conflict.
-func (j *job) decideOwner(ctx context.Context, s *step, handoverDeadline time.Time) {
+func (j *job) decideOwner(ctx context.Context, s *step) {
 	s.owner = j.ownerBefore(s)
 	switch {
 	case j.Action == Delete:
@@ -98,7 +96,7 @@ func (j *job) decideOwner(ctx context.Context, s *step, handoverDeadline time.Ti
 	case j.Action == Upsert || s.matches || j.OnConflict == ConflictOverwrite:
 		s.owner = cmp.Or(j.peers.inherited(j.rowOf(s).key), adopted)
 	default:
-		j.peers.awaitHandover(ctx, j.rowOf(s).key, handoverDeadline)
+		j.peers.awaitHandover(ctx, j.rowOf(s).key)
 		s.owner = j.peers.inheritOrWithdraw(j.claim, j.rowOf(s).key)
 	}
 }

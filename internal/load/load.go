@@ -103,6 +103,8 @@ func (l *Load) survey(ctx context.Context, layout item.Layout, limited bool) (*s
 	}, l.SkipBadRows)
 
 	peers := l.run.table(l.Table)
+	peers.noteReading(+1)
+	defer peers.noteReading(-1)
 	if s := peers.savedSurvey(id); s != nil {
 		return s, nil
 	}

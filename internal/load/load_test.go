@@ -236,6 +236,31 @@ func TestAnOverwriteThatNeverLandedGivesNoRightToDelete(t *testing.T) {
 	})
 }
 
+func TestAnEditedRowPassesToALoadThatRunsFirst(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.json(`{"id":"a","v":1}`, `{"id":"b"}`)
+		w.apply()
+
+		var run load.Run
+		w.json(`{"id":"a","v":2}`)
+		successor, done := w.open(&run), make(chan *load.Result)
+		go func() {
+			result, err := successor.Apply(w.Context(), w.api, nil)
+			if err != nil {
+				w.Error(err)
+			}
+			done <- result
+		}()
+		time.Sleep(500 * time.Millisecond)
+		_, err := w.manifest().Destroy(w.Context(), w.api, &run, w.Options, load.DeleteCreated, &load.Progress{})
+		w.must(err)
+		w.save((<-done).Manifest)
+		w.expect(`{"id":"a","v":2}`)
+		w.destroy(load.DeleteCreated)
+		w.expect()
+	})
+}
+
 func TestARowThatIsNeverTakenIsNamed(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
 		lines := []string{"id"}

@@ -15,6 +15,8 @@ type Plan struct {
 	Columns  map[string]string
 	Changes  Changes
 	Warnings []Warning
+
+	firstRemoved []item.Key
 }
 
 // Changes counts the items that a plan adds, changes and removes, and names the first.
@@ -57,7 +59,7 @@ func (l *Load) Plan(ctx context.Context, target Target, prior *Manifest) (*Plan,
 		plan = d.plan(false)
 	}
 	if plan.Changes.Remove > 0 {
-		plan.Warnings = append(plan.Warnings, l.deletionWarning(plan.Changes.Remove, "`changes` names the first keys."))
+		plan.Warnings = append(plan.Warnings, l.deletionWarning(plan.Changes.Remove, listKeys("These items go:\n", target.Layout.Keys, plan.firstRemoved)))
 	}
 	warnings, err := l.run.table(l.Table).admit(ctx, rival{l.Options, s}, plan.HasWork)
 	plan.Warnings = append(plan.Warnings, warnings...)
@@ -79,6 +81,9 @@ func (d *diff) plan(tableMayBeNew bool) *Plan {
 			held++
 		case v == drop, d.Action == Delete && (v == add || v == change):
 			plan.Changes.note(&plan.Changes.Remove, "- ", d.base.Keys, key)
+			if len(plan.firstRemoved) <= maxListed {
+				plan.firstRemoved = append(plan.firstRemoved, key)
+			}
 		case v == add:
 			plan.Changes.note(&plan.Changes.Add, "+ ", d.base.Keys, key)
 		case v == change:

@@ -10,7 +10,8 @@ import (
 )
 
 // handoverWait is how long a load that meets someone else's item waits to hear that
-// another load, which Terraform starts at the same moment, is giving that item up.
+// another load, which Terraform starts at the same moment, is giving that item up. It
+// counts from when the table's loads have all read their input.
 const handoverWait = time.Second
 
 // Run is what the loads of one provider configuration know of each other during one
@@ -26,11 +27,13 @@ type peers struct {
 	// item is either spared, or gone before its new load looks for it.
 	deleting sync.RWMutex
 
-	mu      sync.Mutex
-	surveys map[string]*survey
-	planned []rival
-	claims  []*claim
-	leaving map[item.Key]owner
+	mu       sync.Mutex
+	surveys  map[string]*survey
+	planned  []rival
+	claims   []*claim
+	leaving  map[item.Key]owner
+	reading  int // loads that are reading their input
+	lastRead time.Time
 }
 
 // claim is the items that a load of this run needs to be there when the run ends.
@@ -98,9 +101,21 @@ func (p *peers) inherited(key item.Key) owner {
 	return p.leaving[key]
 }
 
+func (p *peers) noteReading(change int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reading, p.lastRead = p.reading+change, time.Now()
+}
+
+func (p *peers) mayYetGiveUp(key item.Key) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.leaving[key] == notOurs && (p.reading > 0 || time.Since(p.lastRead) < handoverWait)
+}
+
 // awaitHandover gives other loads a moment to give up the item with this key.
-func (p *peers) awaitHandover(ctx context.Context, key item.Key, deadline time.Time) {
-	for p.inherited(key) == notOurs && time.Now().Before(deadline) && ctx.Err() == nil {
+func (p *peers) awaitHandover(ctx context.Context, key item.Key) {
+	for p.mayYetGiveUp(key) && ctx.Err() == nil {
 		time.Sleep(handoverWait / 50)
 	}
 }

@@ -78,5 +78,6 @@ func (a *dataLoadAction) run(ctx context.Context, config *loadArguments, send fu
 		return nil, err
 	}
 	defer reportProgress(ctx, l.Progress.String, send)()
-	return l.ApplyOnce(ctx, api)
+	result, err := l.ApplyOnce(ctx, api)
+	return result, explainMissingTable(err, api)
 }

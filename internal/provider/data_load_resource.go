@@ -144,7 +144,7 @@ func (r *dataLoadResource) apply(ctx context.Context, planned, prior *dataLoadMo
 	defer logProgress(ctx, l.Table, &l.Progress)()
 	result, err := l.Apply(ctx, api, manifest)
 	if result == nil {
-		return nil, err
+		return nil, explainMissingTable(err, api)
 	}
 	addLoadWarnings(result.Warnings, diags)
 	if planned.SourceDigest = digest; planned.Changes.IsUnknown() {

@@ -31,7 +31,7 @@ func TestLoadFollowsItsFileThroughEditsDriftAndDestroy(t *testing.T) {
 			f.ExpectEmptyPlan()
 
 			f.Write("rows.csv", "id,price\nc,3\na,1.5\nd,4\ne,5\n")
-			f.Apply().Expect(`This plan deletes 1 item from table "` + f.table.Name)
+			f.Apply().Expect(`This plan deletes 1 item from table "`+f.table.Name, "These items go:\n\n  - id=b")
 			f.expectChanges(1, 1, 1, "~ id=a", "- id=b", "+ id=e")
 			f.expectWrites(3)
 			want := []string{`{"id":"a","price":1.5}`, `{"id":"c","price":3}`, `{"id":"d","price":4}`, `{"id":"e","price":5}`, `{"id":"theirs"}`}
@@ -197,6 +197,14 @@ func TestLoadActionRunsOnceWithoutState(t *testing.T) {
 	f.Apply("-invoke=action.dynamodb_data_load.rows").Expect("of 40 rows done", " a second, ", " left", "Loaded 40 rows", "40 written")
 	f.expectNumberedRows(40, "x")
 	f.Apply("-invoke=action.dynamodb_data_load.rows").Expect("0 written, 0 deleted, 40 unchanged")
+}
+
+func TestAMissingTableIsAnErrorAtApply(t *testing.T) {
+	t.Parallel()
+	f := newLoadFixture(t)
+	f.table.Drop()
+	f.Write("main.tf", f.block("rows", `items = [{ id = "a" }]`))
+	f.ApplyFails().Expect("The table does not exist in "+testenv.Region, "`table_name`")
 }
 
 func TestLoadArgumentsAreValidated(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 
 	"terraform-provider-dynamodb/internal/bulk"
@@ -28,11 +29,16 @@ func (s *session) openForReading(ctx context.Context, name string) (*bulk.Client
 		return nil, item.Layout{}, err
 	}
 	found, err := table.WaitUsable(ctx, api, name)
-	if errors.Is(err, table.ErrNotFound) {
-		return nil, item.Layout{}, fmt.Errorf("%w in %s: check `table_name`, and if this configuration creates the table, "+
-			"take the name from that resource", err, api.Options().Region)
-	} else if err != nil {
-		return nil, item.Layout{}, err
+	if err != nil {
+		return nil, item.Layout{}, explainMissingTable(err, api)
 	}
 	return bulk.New(api, name), found.Layout, nil
+}
+
+func explainMissingTable(err error, api *dynamodb.Client) error {
+	if !errors.Is(err, table.ErrNotFound) {
+		return err
+	}
+	return fmt.Errorf("%w in %s: check `table_name`, and if this configuration creates the table, "+
+		"take the name from that resource", err, api.Options().Region)
 }
