@@ -4,7 +4,6 @@ package bulk
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-	"github.com/aws/smithy-go"
 
 	"terraform-provider-dynamodb/internal/connect"
 )
@@ -94,15 +92,8 @@ func sleep(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-func errorCode(err error) string {
-	if reply, ok := errors.AsType[smithy.APIError](err); ok {
-		return reply.ErrorCode()
-	}
-	return ""
-}
-
 func isThrottle(err error) bool {
-	switch errorCode(err) {
+	switch connect.ErrorCode(err) {
 	case "ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded":
 		return true
 	}

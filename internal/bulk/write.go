@@ -13,6 +13,7 @@ import (
 	"github.com/aws/smithy-go"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -122,7 +123,7 @@ func (w writer) send(ctx context.Context, tasks []*writeTask) (r reply[Result]) 
 	w.count(Totals{WriteUnits: r.consumed})
 
 	refusal, replied := errors.AsType[smithy.APIError](r.err)
-	switch code := errorCode(r.err); {
+	switch code := connect.ErrorCode(r.err); {
 	case r.err == nil:
 	case code == "ValidationException" || code == "ItemCollectionSizeLimitExceededException":
 		if r.err = errSplit; len(tasks) == 1 {
@@ -246,4 +247,6 @@ func (w writer) put(ctx context.Context, t *writeTask) (consumed float64, err er
 	return 0, err
 }
 
-func conditionFailed(err error) bool { return errorCode(err) == "ConditionalCheckFailedException" }
+func conditionFailed(err error) bool {
+	return connect.ErrorCode(err) == "ConditionalCheckFailedException"
+}

@@ -81,7 +81,7 @@ func logAttempt(ctx context.Context, in middleware.DeserializeInput, next middle
 		fields["status"], fields["request_id"] = response.StatusCode, response.Header.Get("X-Amzn-Requestid")
 	}
 	if err != nil {
-		fields["error"] = cmp.Or(errorCode(err), "no complete reply")
+		fields["error"] = cmp.Or(ErrorCode(err), "no complete reply")
 	}
 	tflog.Debug(ctx, "AWS call", fields)
 	return out, metadata, err

@@ -34,7 +34,7 @@ var transientRules = retry.IsErrorRetryables{
 func Transient(err error) bool { return err != nil && transientRules.IsErrorRetryable(err).Bool() }
 
 func judge(err error) aws.Ternary {
-	switch errorCode(err) {
+	switch ErrorCode(err) {
 	case "RequestTimeout", "RequestTimeoutException", "TransactionConflictException", "ReplicatedWriteConflictException":
 		return aws.TrueTernary
 	}
@@ -50,17 +50,18 @@ func judge(err error) aws.Ternary {
 	return aws.UnknownTernary
 }
 
-func errorCode(err error) string {
+// ErrorCode is the service's name for err, or "" if err is not its reply.
+func ErrorCode(err error) string {
 	if apiErr, ok := errors.AsType[smithy.APIError](err); ok {
 		return apiErr.ErrorCode()
 	}
 	return ""
 }
 
-func expired(err error) bool { return strings.HasPrefix(errorCode(err), "ExpiredToken") }
+func expired(err error) bool { return strings.HasPrefix(ErrorCode(err), "ExpiredToken") }
 
 func throttled(err error) bool {
-	_, found := retry.DefaultThrottleErrorCodes[errorCode(err)]
+	_, found := retry.DefaultThrottleErrorCodes[ErrorCode(err)]
 	return found
 }
 

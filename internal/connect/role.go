@@ -108,7 +108,7 @@ func (r Role) assume(ctx context.Context, client *sts.Client) (aws.Credentials, 
 }
 
 func (r Role) withRemedy(err error) error {
-	switch code := errorCode(err); {
+	switch code := ErrorCode(err); {
 	case code == "ValidationError" && strings.Contains(err.Error(), "DurationSeconds"):
 		return fmt.Errorf("%w. Lower `duration` to the role's maximum; a role assumed from another role allows one hour", err)
 	case strings.HasPrefix(code, "PackedPolicyTooLarge"):

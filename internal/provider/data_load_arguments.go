@@ -82,7 +82,7 @@ func (a *loadArguments) input(ctx context.Context) (in source.Input, err error) 
 	in = source.Input{
 		Files: stringsOf(a.Files.Elements()), Content: a.Content.ValueStringPointer(),
 		Format: a.Format.ValueString(), Select: a.Select.ValueString(), Encoding: a.Encoding.ValueString(),
-		DerivedFields: stringsByName(a.DerivedFields), RemoveFields: stringsOf(a.RemoveFields.Elements()),
+		DerivedFields: knownMapStrings(a.DerivedFields), RemoveFields: stringsOf(a.RemoveFields.Elements()),
 		CSV: source.CSVOptions{
 			Delimiter: csv.Delimiter.ValueString(), Columns: stringsOf(csv.Columns.Elements()),
 			DecimalSeparator: csv.DecimalSeparator.ValueString(), ListSeparator: csv.ListSeparator.ValueString(),
@@ -90,7 +90,7 @@ func (a *loadArguments) input(ctx context.Context) (in source.Input, err error) 
 		},
 		Schema: map[string]schema.Type{},
 	}
-	expressions := stringsByName(a.Schema)
+	expressions := knownMapStrings(a.Schema)
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {
 		if in.Schema[name], err = schema.Parse(expressions[name]); err != nil {
 			return in, fmt.Errorf("`schema` of %q: %w", name, err)
@@ -132,16 +132,6 @@ func stringsOf(elements []attr.Value) (texts []string) {
 	for _, element := range elements {
 		if text, ok := element.(types.String); ok && !text.IsNull() && !text.IsUnknown() {
 			texts = append(texts, text.ValueString())
-		}
-	}
-	return texts
-}
-
-func stringsByName(elements types.Map) map[string]string {
-	texts := map[string]string{}
-	for name, element := range elements.Elements() {
-		for _, text := range stringsOf([]attr.Value{element}) {
-			texts[name] = text
 		}
 	}
 	return texts
@@ -199,7 +189,7 @@ func inputKnown(config tftypes.Value) bool {
 }
 
 func (a *loadArguments) cannot(verb string, err error, diags *diag.Diagnostics) {
-	summary := fmt.Sprintf("Cannot %s table %q", verb, a.TableName.ValueString())
+	summary := cannotTable(verb, a.TableName.ValueString())
 	if a.TableName.IsUnknown() {
 		summary = fmt.Sprintf("Cannot %s the table", verb)
 	}

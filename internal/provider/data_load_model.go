@@ -51,11 +51,7 @@ func unknownLoadOutputs() loadOutputs {
 }
 
 func (o *loadOutputs) setPlan(plan *load.Plan) {
-	columns := map[string]attr.Value{}
-	for name, kind := range plan.Columns {
-		columns[name] = types.StringValue(kind)
-	}
-	o.RowCount, o.Columns = countValue(plan.RowCount), types.MapValueMust(types.StringType, columns)
+	o.RowCount, o.Columns = countValue(plan.RowCount), stringMapValue(plan.Columns)
 	o.Changes = types.ObjectValueMust(changesType, map[string]attr.Value{
 		"add": countValue(plan.Changes.Add), "change": countValue(plan.Changes.Change), "remove": countValue(plan.Changes.Remove),
 		"keys": stringsValue(plan.Changes.Keys),
@@ -106,6 +102,10 @@ func withLoadTimeout(ctx context.Context, name string, get timeoutGetter, diags 
 	if diags.Append(problems...); limit == 0 {
 		return context.WithCancel(ctx)
 	}
+	return withNamedTimeout(ctx, name, limit)
+}
+
+func withNamedTimeout(ctx context.Context, name string, limit time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the %s of `timeouts.%s` ran out", limit, name))
 }
 

@@ -68,7 +68,7 @@ func (a *exportAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 	}
 	stop()
 	if err != nil {
-		resp.Diagnostics.AddError(fmt.Sprintf("Cannot export table %q", model.TableName), sentence(err))
+		resp.Diagnostics.AddError(cannotTable("export", model.TableName), sentence(err))
 	} else if ctx.Err() == nil {
 		send(fmt.Sprintf("Wrote %s; items: %d", model.Path, job.Items()))
 	}

@@ -73,13 +73,13 @@ func (p *tablePlanner) declare(ctx context.Context) {
 
 	switch defaults := p.session.defaultTags; {
 	case plan.action() == table.None:
-		plan.TagsAll = tagsValue(nil)
+		plan.TagsAll = stringMapValue(nil)
 	case !whollyKnown(ctx, plan.Action, plan.Tags) || (!defaults.IsNull() && !whollyKnown(ctx, defaults)):
 		plan.TagsAll = types.MapUnknown(types.StringType)
 	default:
 		tags := knownMapStrings(defaults)
 		maps.Copy(tags, knownMapStrings(plan.Tags))
-		plan.TagsAll = tagsValue(tags)
+		plan.TagsAll = stringMapValue(tags)
 		if err := table.CheckTags(tags); err != nil {
 			p.diags.AddError(cannotTable("tag", plan.name()), sentence(err))
 		}

@@ -224,7 +224,7 @@ func (r *tableResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 func (r *tableResource) call(ctx context.Context, name string, timeout timeoutGetter, limit time.Duration, diags *diag.Diagnostics, work func(context.Context, *dynamodb.Client) error) error {
 	limit, problems := timeout(ctx, limit)
 	diags.Append(problems...)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the %s of `timeouts.%s` ran out", limit, name))
+	ctx, cancel := withNamedTimeout(ctx, name, limit)
 	defer cancel()
 	api, err := r.session.client(ctx)
 	if err != nil {

@@ -45,7 +45,7 @@ func (m *tableModel) show(spec table.Spec) {
 	m.TTLAttribute, m.StreamViewType = textOrNull(spec.TTLAttribute), textOrNull(spec.StreamViewType)
 	m.KMSKeyARN, m.Class = textOrNull(spec.KMSKeyARN), textOrNull(spec.Class)
 	m.Recovery, m.Protection = types.BoolPointerValue(spec.Recovery), types.BoolPointerValue(spec.Protection)
-	m.TagsAll = tagsValue(spec.Tags)
+	m.TagsAll = stringMapValue(spec.Tags)
 	if own := m.Tags.Elements(); len(own) > 0 {
 		for key := range knownMapStrings(m.Tags) {
 			delete(own, key)
@@ -65,7 +65,7 @@ func (m *tableModel) inherit(settings table.Spec, defaultTags types.Map) {
 		byDefault, exists := defaults[key]
 		return exists && byDefault == value
 	})
-	m.Tags = tagsValue(own)
+	m.Tags = stringMapValue(own)
 	m.Global, m.Local = types.MapValueMust(globalIndexType, nil), types.MapValueMust(localIndexType, nil)
 	m.show(settings)
 }
@@ -142,9 +142,9 @@ func warmValue(warm table.Units) types.Object {
 	return types.ObjectValueMust(warmType.AttrTypes, map[string]attr.Value{"read_units": rateOrNull(warm.Read), "write_units": rateOrNull(warm.Write)})
 }
 
-func tagsValue(tags map[string]string) types.Map {
+func stringMapValue(texts map[string]string) types.Map {
 	values := map[string]attr.Value{}
-	for key, value := range tags {
+	for key, value := range texts {
 		values[key] = types.StringValue(value)
 	}
 	return types.MapValueMust(types.StringType, values)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"terraform-provider-dynamodb/internal/connect"
 )
 
 // ErrReplaced means that the name now belongs to a newer table.
@@ -103,7 +105,7 @@ func (c *converger) send(ctx context.Context, name string) error {
 			return true, nil
 		case refused != nil && !passes(refused):
 			return false, refused
-		case errorCode(refused) == inUse && time.Since(lastBusy) > unseenWork:
+		case connect.ErrorCode(refused) == inUse && time.Since(lastBusy) > unseenWork:
 			return false, errors.New("the table shows no work under way, yet the change is refused: " + refused.Error())
 		}
 		if _, refused = c.api.UpdateTable(ctx, &change.request); passes(refused) {

@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"terraform-provider-dynamodb/internal/connect"
 )
 
 // create makes a table that was just seen to be missing.
@@ -57,7 +59,7 @@ func (c *converger) createTable(ctx context.Context) error {
 }
 
 func orExists(err error) error {
-	if errorCode(err) == inUse {
+	if connect.ErrorCode(err) == inUse {
 		return errExists
 	}
 	return err

@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"terraform-provider-dynamodb/internal/connect"
 )
 
 // Observe returns the present values of the declared settings, and reads no other.
@@ -38,7 +40,7 @@ func Survey(ctx context.Context, api *dynamodb.Client, found *Description) (Spec
 	enabled, recoveryErr := recoveryEnabled(ctx, api, settings.Name)
 	tags, tagsErr := listTags(ctx, api, found.ARN)
 	for _, err := range []error{ttlErr, recoveryErr, tagsErr} {
-		if err != nil && !unsupported(err) && errorCode(err) != "AccessDeniedException" {
+		if err != nil && !unsupported(err) && connect.ErrorCode(err) != "AccessDeniedException" {
 			return Spec{}, err
 		}
 	}

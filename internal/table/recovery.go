@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"terraform-provider-dynamodb/internal/connect"
 )
 
 // unknownToBackups is how the backup calls answer for a young or archived table.
@@ -19,7 +21,7 @@ func recoveryEnabled(ctx context.Context, api *dynamodb.Client, name string) (bo
 		return err
 	})
 	switch {
-	case unsupported(err) || errorCode(err) == unknownToBackups:
+	case unsupported(err) || connect.ErrorCode(err) == unknownToBackups:
 		return false, nil
 	case err != nil:
 		return false, err
@@ -46,7 +48,7 @@ func (c *converger) recovery(ctx context.Context) error {
 			TableName:                        &c.want.Name,
 			PointInTimeRecoverySpecification: &types.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: &enabled},
 		})
-		if errorCode(err) == unknownToBackups && c.Table.raw.TableStatus != types.TableStatusArchived {
+		if connect.ErrorCode(err) == unknownToBackups && c.Table.raw.TableStatus != types.TableStatusArchived {
 			return false, c.refresh(ctx)
 		}
 		return true, err
@@ -58,4 +60,4 @@ func (c *converger) recovery(ctx context.Context) error {
 }
 
 // unsupported reports whether an emulator lacks the call.
-func unsupported(err error) bool { return errorCode(err) == "UnknownOperationException" }
+func unsupported(err error) bool { return connect.ErrorCode(err) == "UnknownOperationException" }

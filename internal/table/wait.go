@@ -2,14 +2,14 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-	"github.com/aws/smithy-go"
+
+	"terraform-provider-dynamodb/internal/connect"
 )
 
 // An emulator is ready within milliseconds, and AWS takes seconds to minutes.
@@ -60,7 +60,7 @@ var briefLimits = []string{"tags are being updated", "online index", "simultaneo
 
 // passes reports whether err is a refusal that waiting will cure.
 func passes(err error) bool {
-	switch errorCode(err) {
+	switch connect.ErrorCode(err) {
 	case inUse, "ThrottlingException", "ContinuousBackupsUnavailableException":
 		return true
 	case "LimitExceededException":
@@ -68,13 +68,6 @@ func passes(err error) bool {
 		return slices.ContainsFunc(briefLimits, func(limit string) bool { return strings.Contains(message, limit) })
 	}
 	return false
-}
-
-func errorCode(err error) string {
-	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
-		return refusal.ErrorCode()
-	}
-	return ""
 }
 
 // idle reports whether the table would take a change. Backfills, encryption
