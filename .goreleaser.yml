@@ -22,7 +22,7 @@ archives:
 checksum:
   name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
   extra_files: &manifest
-    - glob: internal/release/terraform-registry-manifest.json
+    - glob: internal/dev/release/terraform-registry-manifest.json
       name_template: "{{ .ProjectName }}_{{ .Version }}_manifest.json"
 
 signs:

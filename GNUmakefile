@@ -1,9 +1,9 @@
 VERSION ?= 0.1.0
 
 NAME     := terraform-provider-dynamodb
-MANIFEST := internal/release/terraform-registry-manifest.json
+MANIFEST := internal/dev/release/terraform-registry-manifest.json
 # Prints the path of a tool, which it first installs into .tools if PATH lacks it.
-WHICH    := go run ./internal/tools/which
+WHICH    := go run ./internal/dev/tools/which
 
 export CHECKPOINT_DISABLE := 1
 
@@ -14,7 +14,7 @@ build: need-go
 
 # Built, not `go run`, so that Ctrl-C waits for the cleaning up.
 demo: need-go
-	@go build -o .tools/demo ./internal/demo
+	@go build -o .tools/demo ./internal/dev/demo
 	@.tools/demo
 
 test: need-go
@@ -46,11 +46,11 @@ dist: need-go
 docs: need-go
 	terraform=$$($(WHICH) terraform) && generator=$$($(WHICH) tfplugindocs) && \
 	PATH="$$(dirname "$$terraform"):$$PATH" "$$generator" generate \
-		--provider-name dynamodb --rendered-provider-name DynamoDB --website-source-dir internal/doctemplates
+		--provider-name dynamodb --rendered-provider-name DynamoDB --website-source-dir internal/dev/doctemplates
 
 # For one scenario: make bench BENCHFLAGS='-run ^load$$ -rounds 1 -size 10000'
 bench: need-go
-	@go build -o .tools/bench ./internal/bench
+	@go build -o .tools/bench ./internal/dev/bench
 	@.tools/bench $(BENCHFLAGS)
 
 need-go:

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"terraform-provider-dynamodb/internal/bulk"
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/capacity"
+	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/item"
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/capacity"
-	"terraform-provider-dynamodb/internal/testenv/emulator"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
-	"terraform-provider-dynamodb/internal/testenv/memdb"
 )
 
 const tableName = "things"

@@ -13,7 +13,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"terraform-provider-dynamodb/internal/connect"
-	"terraform-provider-dynamodb/internal/testenv/stsstub"
+	"terraform-provider-dynamodb/internal/dev/testenv/stsstub"
 )
 
 func TestAnExpiredReplyRenewsTheWholeChainEvenWithoutTheRetryer(t *testing.T) {

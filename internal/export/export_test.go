@@ -16,11 +16,11 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"terraform-provider-dynamodb/internal/bulk"
+	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/export"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/item/itemtest"
 	"terraform-provider-dynamodb/internal/source"
-	"terraform-provider-dynamodb/internal/testenv"
 )
 
 var keys = item.KeySchema{Partition: item.KeyAttr{Name: "id", Kind: item.KindNumber}}

@@ -3,7 +3,7 @@ package export_test
 import (
 	"testing"
 
-	"terraform-provider-dynamodb/internal/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/load"
 	"terraform-provider-dynamodb/internal/schema"
 	"terraform-provider-dynamodb/internal/source"
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
 )
 
 func (w *world) declare(name, expression string) {

@@ -9,11 +9,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/wire"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/load"
 	"terraform-provider-dynamodb/internal/source"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
-	"terraform-provider-dynamodb/internal/testenv/wire"
 )
 
 // memory is what the model's load knows of one key.

@@ -10,14 +10,14 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/load"
 	"terraform-provider-dynamodb/internal/source"
 	"terraform-provider-dynamodb/internal/table"
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/emulator"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
-	"terraform-provider-dynamodb/internal/testenv/memdb"
 )
 
 const tableName = "things"

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/item"
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
-	"terraform-provider-dynamodb/internal/testenv/memdb"
 )
 
 func TestAHundredThousandRowsLandThroughFaults(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/item"
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
 )
 
 var keyedByID = item.KeySchema{Partition: item.KeyAttr{Name: "id", Kind: item.KindString}}

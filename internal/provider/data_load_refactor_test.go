@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 )
 
 func TestRenamingOrReplacingALoadLosesNothing(t *testing.T) {

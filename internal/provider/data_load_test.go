@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"testing"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/item"
-	"terraform-provider-dynamodb/internal/testenv"
 )
 
 func TestLoadFollowsItsFileThroughEditsDriftAndDestroy(t *testing.T) {

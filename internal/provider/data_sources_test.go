@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/item"
-	"terraform-provider-dynamodb/internal/testenv"
 )
 
 var readerKeys = item.KeySchema{Partition: item.KeyAttr{Name: "id", Kind: item.KindString}}

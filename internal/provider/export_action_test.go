@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"terraform-provider-dynamodb/internal/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv"
 )
 
 func TestTheExportActionWritesAFileAndReplacesItOnlyWhenAsked(t *testing.T) {

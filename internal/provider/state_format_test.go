@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"testing"
 
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
-	"terraform-provider-dynamodb/internal/testenv/memdb"
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 )
 
 // openFormat1 recreates the moment at which testdata/format1 was saved. Those files

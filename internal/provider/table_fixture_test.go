@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
-	"terraform-provider-dynamodb/internal/testenv/strict"
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/strict"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/table"
-	"terraform-provider-dynamodb/internal/testenv"
 )
 
 // withExistingSettings creates the table outside Terraform, with settings.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-dynamodb/internal/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv"
 )
 
 func TestBadTableArgumentsAreRefusedBeforeAnyCall(t *testing.T) {

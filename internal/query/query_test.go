@@ -12,9 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"terraform-provider-dynamodb/internal/bulk"
+	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/query"
-	"terraform-provider-dynamodb/internal/testenv"
 )
 
 var (

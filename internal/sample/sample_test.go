@@ -11,9 +11,9 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"terraform-provider-dynamodb/internal/bulk"
+	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/sample"
-	"terraform-provider-dynamodb/internal/testenv"
 )
 
 // partitioned is a table with a partition key for each of the sizes that it was made with.

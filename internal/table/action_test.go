@@ -10,10 +10,10 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/table"
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
 )
 
 func TestEachActionMeetsAMissingAndAnExistingTable(t *testing.T) {

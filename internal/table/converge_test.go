@@ -9,9 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"pgregory.net/rapid"
 
+	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/table"
-	"terraform-provider-dynamodb/internal/testenv"
-	"terraform-provider-dynamodb/internal/testenv/faultproxy"
 )
 
 // loaded has every setting that can change in place, capacities aside.

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/wire"
+)
+
+// paths are all the other ways through the provider, each beside the floor's load of the same rows.
+func paths() []scenario {
+	sizes := []int{100, 100_000}
+	all := []scenario{
+		{"uuid-keys", sizes, func(t *trial) {
+			t.loadAndPlan("rows.csv", uuidKeys, numbers)
+			t.noteFootprint()
+		}},
+		{"nested", sizes, func(t *trial) {
+			t.loadAndPlan("rows.csv", nested, `schema = { price = "number", stock = "number", details = "json" }`)
+		}},
+		{"100-kb-items", []int{100, 5_000}, func(t *trial) {
+			t.loadAndPlan("rows.csv", widened(100_000), numbers)
+			t.noteMemory()
+		}},
+		{"1000-files", sizes, func(t *trial) {
+			t.split(1000)
+			t.configure("%s", loadBlock(`files = ["part-*.csv"]`, numbers))
+			t.applyAndPlan(t.rows(plain))
+		}},
+		{"50-loads", sizes, func(t *trial) {
+			t.configure("%s", loadBlock(fmt.Sprint("count = ", t.split(50)), `files = ["part-${count.index}.csv"]`, numbers))
+			t.applyAndPlan(t.rows(plain))
+			t.noteReadCost()
+		}},
+		{"items-as-json", sizes, func(t *trial) {
+			t.loadItems("rows.jsonl", `{ for i, line in compact(split("\n", file("rows.jsonl"))) : i => line }`)
+		}},
+		// Terraform itself would take minutes over 100,000 objects in a map, and hours in a list.
+		{"items-in-a-map", []int{100, 5_000}, func(t *trial) {
+			t.loadItems("rows.json", `{ for row in jsondecode(file("rows.json")) : row.id => row }`)
+		}},
+		{"items-in-a-list", []int{100, 5_000}, func(t *trial) { t.loadItems("rows.json", `jsondecode(file("rows.json"))`) }},
+		{"no-batch", sizes, func(t *trial) { t.loadAndPlan("rows.csv", plain, numbers, "use_batch = false") }},
+		{"not-empty", sizes, func(t *trial) {
+			others := shape(plain).rows(t.n, 2*t.n)
+			t.loadOver(others, t.rows(plain), "insert", t.rows(plain), others)
+		}},
+		{"update", sizes, func(t *trial) { t.loadOver(t.rows(plain), t.rows(restocked), "update", t.rows(restocked)) }},
+		{"upsert", sizes, func(t *trial) {
+			half := t.n / 2
+			t.loadOver(shape(plain).rows(half, t.n+half), t.rows(restocked), "upsert", t.rows(restocked), shape(plain).rows(t.n, t.n+half))
+		}},
+		{"delete", sizes, func(t *trial) { t.loadOver(t.rows(plain), t.rows(plain), "delete") }},
+		{"edit-and-destroy", sizes, editAndDestroy},
+		{"table-schema", sizes, func(t *trial) {
+			floor := t.floor(t.rows(plain))
+			t.noteTime("default sample", t.read("dynamodb_table_schema", "", "sampled_count", min(t.n, 1000)), floor)
+			t.noteTime("whole table", t.read("dynamodb_table_schema", "sample_size = 0", "sampled_count", t.n), floor)
+		}},
+		{"read-items", sizes, func(t *trial) {
+			floor := t.floor(t.rows(plain))
+			t.noteTime("whole table", t.read("dynamodb_items", fmt.Sprint("limit = ", t.n), "item_count", t.n), floor)
+		}},
+		{"export", sizes, export},
+	}
+	for _, extension := range slices.Sorted(maps.Keys(formats)) {
+		all = append(all, scenario{"format-" + extension, sizes, func(t *trial) { t.loadAndPlan("rows."+extension, plain, numbers) }})
+	}
+	return all
+}
+
+func (t *trial) loadItems(file, expression string) {
+	writeRows(t.path(file), t.rows(plain))
+	t.configure("%s", loadBlock("items = "+expression))
+	t.applyAndPlan(t.rows(plain))
+}
+
+// split spreads the rows over files, and returns how many it took.
+func (t *trial) split(files int) int {
+	files = min(files, t.n)
+	for i := range files {
+		writeRows(t.path(fmt.Sprintf("part-%d.csv", i)), shape(plain).rows(i*t.n/files, (i+1)*t.n/files))
+	}
+	return files
+}
+
+// loadOver times a load into a table that holds other rows.
+func (t *trial) loadOver(before, input rows, action string, want ...rows) {
+	floor := t.floor(before)
+	t.configureLoad("rows.csv", input, numbers, fmt.Sprintf("action_on_data = %q", action))
+	t.noteTime("first apply", t.apply(want...), floor)
+	t.noteTime("plan", t.plan(), floor)
+}
+
+func editAndDestroy(t *trial) {
+	floor := t.floor(t.rows(plain))
+	t.emptyTable()
+	t.configureLoad("rows.csv", t.rows(plain), numbers)
+	t.apply(t.rows(plain))
+	edited := t.rows(shape(plain).with(func(i int, p *product) {
+		if i == t.n/2 {
+			p.Stock++
+		}
+	}))
+	writeRows(t.path("rows.csv"), edited)
+	t.noteTime("apply of a one-row edit", t.apply(edited), floor)
+	t.noteTime("destroy", t.terraform("destroy", "-auto-approve"), floor)
+	t.expect()
+}
+
+// read times the apply of a data source, one of whose counts must come out as wanted.
+func (t *trial) read(dataSource, argument, count string, want int) float64 {
+	t.configure(`data %q "rows" {
+	  table_name = %q
+	  %s
+	  lifecycle {
+	    postcondition {
+	      condition     = self.%s == %d
+	      error_message = "The count is wrong."
+	    }
+	  }
+	}`, dataSource, tableName, argument, count, want)
+	return t.apply(t.rows(plain))
+}
+
+func export(t *trial) {
+	floor := t.floor(t.rows(plain))
+	t.configure(`action "dynamodb_export" "rows" {
+	  config {
+	    table_name = %q
+	    path       = "export.jsonl"
+	  }
+	}`, tableName)
+	t.noteTime("invoke", t.invoke("dynamodb_export.rows"), floor)
+	var got contents
+	for line := range bytes.Lines(get(os.ReadFile(t.path("export.jsonl")))) {
+		got.add(wire.ParseItem(wire.Member(line, "Item")))
+	}
+	got.expect(t.rows(plain))
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/capacity"
+	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
+	"terraform-provider-dynamodb/internal/dev/testenv/sandbox"
+	"terraform-provider-dynamodb/internal/dev/tools"
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// targets are the scenarios for which the project has set itself a figure.
+var targets = []scenario{
+	{"load", []int{100_000, 1_000_000}, func(t *trial) {
+		t.loadAndPlan("rows.csv", plain, numbers)
+		t.noteReadCost()
+		t.noteFootprint()
+	}},
+	{"wide-rows", []int{1_000_000}, func(t *trial) {
+		t.loadAndPlan("rows.csv", widened(1400), numbers)
+		t.noteMemory()
+	}},
+	{"action", []int{1_000_000}, action},
+	{"boto3", []int{100_000}, boto3},
+	{"table-item", []int{1_000, 5_000}, tableItem},
+	{"table-cap", []int{100_000}, func(t *trial) {
+		t.loadCapped(plain, capacity.Limits{WriteUnits: 4000}, 4000)
+	}},
+	{"hot-keys", []int{40_000}, func(t *trial) {
+		const partitions, each = 12, 1000
+		t.keys = item.KeySchema{Partition: item.KeyAttr{Name: "category", Kind: item.KindString}, Sort: t.keys.Partition}
+		grouped := shape(plain).with(func(i int, p *product) { p.Category = fmt.Sprintf("category-%02d", i*partitions/t.n) })
+		t.loadCapped(grouped, capacity.Limits{PartitionWriteUnits: each}, partitions*each)
+	}},
+	{"shared-table", []int{5_000}, func(t *trial) {
+		others := shape(plain).rows(t.n, 100*t.n)
+		t.floor(others)
+		t.configureLoad("rows.csv", t.rows(plain), numbers)
+		t.apply(t.rows(plain), others)
+		t.noteTime("plan, with 1% of the table ours", t.plan(), peer{})
+		t.noteReadCost()
+	}},
+	{"scan-denied", []int{100_000}, func(t *trial) {
+		proxy := faultproxy.New(t.db)
+		proxy.Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.AccessDenied, "Scan")})
+		server := httptest.NewServer(proxy)
+		defer server.Close()
+		must(t.Write("providers.tf", sandbox.RequiredProviders+sandbox.ProviderBlock(server.URL)))
+		t.loadAndPlan("rows.csv", plain, numbers)
+		t.noteReadCost()
+	}},
+}
+
+func (t *trial) loadAndPlan(file string, s shape, arguments ...string) {
+	t.configureLoad(file, t.rows(s), arguments...)
+	t.applyAndPlan(t.rows(s))
+}
+
+// applyAndPlan times a first apply into an empty table and the plan after it, beside the floor.
+func (t *trial) applyAndPlan(data rows) {
+	floor := t.floor(data)
+	t.emptyTable()
+	t.noteTime("first apply", t.apply(data), floor)
+	t.noteTime("plan", t.plan(), floor)
+}
+
+func (t *trial) noteFootprint() {
+	t.note("state", float64(get(os.Stat(t.path("terraform.tfstate"))).Size())/float64(t.n), "bytes a row", peer{})
+	t.noteMemory()
+}
+
+func action(t *trial) {
+	floor := t.floor(t.rows(plain))
+	t.emptyTable()
+	writeRows(t.path("rows.csv"), t.rows(plain))
+	t.configure(`action "dynamodb_data_load" "rows" {
+	  config {
+	    table_name = %q
+	    files      = ["rows.csv"]
+	    %s
+	  }
+	}`, tableName, numbers)
+	t.noteTime("invoke", t.invoke("dynamodb_data_load.rows"), floor)
+	t.expect(t.rows(plain))
+	t.noteMemory()
+}
+
+//go:embed batch_writer.py
+var batchWriter string
+
+func boto3(t *trial) {
+	t.createTable()
+	t.configureLoad("rows.csv", t.rows(plain), numbers)
+	python := exec.CommandContext(t.ctx, get(tools.Boto3.Path(t.ctx)), "-c", batchWriter, t.endpoint, tableName, t.path("rows.csv"))
+	python.Env = t.Env
+	theirs := peer{"boto3 `batch_writer`, 8 threads", t.timed(python)}
+	t.expect(t.rows(plain))
+	t.emptyTable()
+	t.noteTime("first apply", t.apply(t.rows(plain)), theirs)
+}
+
+// tableItem runs both providers on dynalite, without a delay.
+func tableItem(t *trial) {
+	server := get(emulator.Dynalite(t.ctx))
+	defer server.Stop()
+	applyAndPlan := func() (apply, plan float64) {
+		apply, plan = t.terraform("apply", "-auto-approve"), t.plan()
+		var got contents
+		must(emulator.Scan(t.ctx, emulator.Client(server.URL), tableName, got.add))
+		got.expect(t.rows(plain))
+		return apply, plan
+	}
+
+	t.open("theirs", server.URL, sandbox.AWSProviderBlock(server.URL), get(tools.AWSProvider.Path(t.ctx)))
+	t.createTable()
+	writeRows(t.path("rows.csv"), t.rows(plain))
+	t.configure(`resource "aws_dynamodb_table_item" "rows" {
+	  for_each   = { for row in csvdecode(file("rows.csv")) : row.id => row }
+	  table_name = %q
+	  hash_key   = "id"
+	  item       = jsonencode({ for name, cell in each.value : name => { (contains(["price", "stock"], name) ? "N" : "S") = cell } })
+	}`, tableName)
+	theirApply, theirPlan := applyAndPlan()
+
+	t.open("ours", server.URL, sandbox.RequiredProviders+sandbox.ProviderBlock(server.URL))
+	t.emptyTable()
+	t.configureLoad("rows.csv", t.rows(plain), numbers)
+	apply, plan := applyAndPlan()
+	t.noteTime("first apply", apply, peer{"`aws_dynamodb_table_item`", theirApply})
+	t.noteTime("plan", plan, peer{"`aws_dynamodb_table_item`", theirPlan})
+}
+
+// loadCapped compares an apply with the least time that limits of rate writes a second allow.
+func (t *trial) loadCapped(s shape, limits capacity.Limits, rate float64) {
+	t.createTable()
+	t.configureLoad("rows.csv", t.rows(s), numbers)
+	t.db.Set(memdb.Settings{Delay: *delay, Limits: limits})
+	const burstSeconds = 1
+	least := max(float64(t.n)/rate-burstSeconds, delay.Seconds())
+	t.noteTime("first apply", t.apply(t.rows(s)), peer{"the limit", least})
+	t.note("refused writes", 100*float64(t.db.TakeStats().Refused)/float64(t.n), "% of rows", peer{})
+}

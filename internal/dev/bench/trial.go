@@ -1,0 +1,193 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
+	"terraform-provider-dynamodb/internal/dev/testenv/sandbox"
+	"terraform-provider-dynamodb/internal/dev/tools"
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// scenario is a script that notes the same figures in each round.
+type scenario struct {
+	name   string
+	sizes  []int
+	script func(*trial)
+}
+
+// failure ends a round from any depth, so that scripts read as lists of steps.
+type failure struct{ error }
+
+func must(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func get[T any](value T, err error) T {
+	must(err)
+	return value
+}
+
+// trial is one round of a scenario, with an endpoint and a workspace of its own.
+type trial struct {
+	*sandbox.Sandbox
+	ctx      context.Context
+	n        int // rows
+	scratch  string
+	mirror   string
+	db       *memdb.DB
+	endpoint string
+	keys     item.KeySchema
+
+	figures    []figure
+	peakMemory float64 // of any provider process so far, in MB
+}
+
+const tableName = "products"
+
+func (s scenario) round(ctx context.Context, scratch, mirror string, n int) (figures []figure, err error) {
+	defer os.RemoveAll(scratch)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case failure:
+			err = cause.error
+		default:
+			panic(cause)
+		}
+	}()
+	t := &trial{ctx: ctx, n: n, scratch: scratch, mirror: mirror, db: memdb.New()}
+	t.keys.Partition = item.KeyAttr{Name: "id", Kind: item.KindString}
+	t.db.Set(memdb.Settings{Delay: *delay})
+	server := httptest.NewServer(t.db)
+	defer server.Close()
+	t.open("provider", server.URL, sandbox.RequiredProviders+sandbox.ProviderBlock(server.URL))
+	s.script(t)
+	return t.figures, nil
+}
+
+// open moves on to a new, initialised workspace.
+func (t *trial) open(name, endpoint, providers string, mirrors ...string) {
+	t.endpoint = endpoint
+	t.Sandbox = get(sandbox.New(t.ctx, tools.Terraform, filepath.Join(t.scratch, name), endpoint, append(mirrors, t.mirror)...))
+	must(t.Write("providers.tf", providers))
+	t.terraform("init")
+}
+
+func (t *trial) rows(s shape) rows { return s.rows(0, t.n) }
+
+func (t *trial) path(name string) string { return filepath.Join(t.Dir, name) }
+
+func (t *trial) configure(format string, args ...any) {
+	must(t.Write("main.tf", fmt.Sprintf(format, args...)))
+}
+
+const numbers = `schema = { price = "number", stock = "number" }`
+
+// configureLoad writes data to a file, and configures a load of it with more arguments.
+func (t *trial) configureLoad(file string, data rows, arguments ...string) {
+	writeRows(t.path(file), data)
+	t.configure("%s", loadBlock(append(arguments, fmt.Sprintf("files = [%q]", file))...))
+}
+
+func loadBlock(arguments ...string) string {
+	return fmt.Sprintf("resource \"dynamodb_data_load\" \"rows\" {\ntable_name = %q\n%s\n}\n", tableName, strings.Join(arguments, "\n"))
+}
+
+func (t *trial) createTable() {
+	must(emulator.CreateTable(t.ctx, emulator.Client(t.endpoint), tableName, t.keys))
+}
+
+func (t *trial) emptyTable() {
+	must(emulator.DropTable(t.ctx, emulator.Client(t.endpoint), tableName))
+	t.createTable()
+}
+
+// floor creates the table, and times the floor's load of data into it.
+func (t *trial) floor(data rows) peer {
+	t.createTable()
+	writeRows(t.path("floor.csv"), data)
+	seconds := t.timed(exec.CommandContext(t.ctx, get(os.Executable()), floorCommand, t.endpoint, tableName, t.path("floor.csv")))
+	t.expect(data)
+	must(os.Remove(t.path("floor.csv")))
+	return peer{"floor", seconds}
+}
+
+// apply times an apply, after which the table must hold exactly the given rows.
+func (t *trial) apply(want ...rows) float64 {
+	seconds := t.terraform("apply", "-auto-approve")
+	t.expect(want...)
+	return seconds
+}
+
+// invoke times an action.
+func (t *trial) invoke(action string) float64 {
+	return t.terraform("apply", "-auto-approve", "-invoke=action."+action)
+}
+
+// plan times a plan, which must be empty. It starts the endpoint's counts anew.
+func (t *trial) plan() float64 {
+	t.db.TakeStats()
+	return t.terraform("plan", "-detailed-exitcode")
+}
+
+func (t *trial) terraform(args ...string) float64 {
+	return t.timed(t.Command(t.ctx, append(args, "-no-color")...))
+}
+
+func (t *trial) timed(cmd *exec.Cmd) float64 {
+	var printed bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &printed, &printed
+	runtime.GC()
+	start := time.Now()
+	must(cmd.Start())
+	peak := watchChildren(cmd.Process.Pid)
+	err := cmd.Wait()
+	seconds := time.Since(start).Seconds()
+	t.peakMemory = max(t.peakMemory, peak())
+	if err != nil {
+		must(fmt.Errorf("%.200s: %w\n%s", cmd, err, printed.Bytes()[max(0, printed.Len()-4000):]))
+	}
+	return seconds
+}
+
+func (t *trial) expect(want ...rows) {
+	var got contents
+	for it := range t.db.Items(tableName) {
+		got.add(it)
+	}
+	got.expect(want...)
+}
+
+func (c *contents) expect(sets ...rows) {
+	if want := contentsOf(sets...); *c != want {
+		must(fmt.Errorf("found %d items with digest %x, want %d with digest %x", c.count, c.sum, want.count, want.sum))
+	}
+}
+
+func (t *trial) noteTime(what string, seconds float64, against peer) {
+	t.note(what, seconds, "s", against)
+}
+
+func (t *trial) note(what string, value float64, unit string, against peer) {
+	t.figures = append(t.figures, figure{what, unit, value, against})
+}
+
+func (t *trial) noteMemory() { t.note("peak memory", t.peakMemory, "MB", peer{}) }
+
+// noteReadCost compares the last plan with a consistent read of each row by key.
+func (t *trial) noteReadCost() {
+	t.note("read cost of a plan", t.db.TakeStats().ReadUnits, "units", peer{"get by key", float64(t.n)})
+}

@@ -1,0 +1,134 @@
+package faultproxy
+
+import (
+	"net/http"
+	"slices"
+	"sync/atomic"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/capacity"
+	"terraform-provider-dynamodb/internal/dev/testenv/wire"
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// Fault is what happens to a whole call.
+type Fault string
+
+// The faults. Only under LostReply, CutBody and BadChecksum does the call reach the endpoint.
+const (
+	None               Fault = ""
+	ThroughputExceeded Fault = "ProvisionedThroughputExceededException"
+	Throttling         Fault = "ThrottlingException"
+	RequestLimit       Fault = "RequestLimitExceeded"
+	InternalError      Fault = "InternalServerError"
+	Unavailable        Fault = "ServiceUnavailable"
+	ExpiredToken       Fault = "ExpiredTokenException"
+	AccessDenied       Fault = "AccessDeniedException"
+	LostReply          Fault = "lost reply"   // carried out, and then the connection closes
+	CutBody            Fault = "cut body"     // carried out, and the reply ends halfway
+	BadChecksum        Fault = "bad checksum" // carried out, and the reply fails its CRC
+	Stall              Fault = "stall"        // never answered
+	Hold               Fault = "hold"         // waits for the next Set, and then passes if the client is still there
+)
+
+// refusal spells a fault that is an error code. Any other code will do as a Fault too.
+func (f Fault) refusal(call Call) *wire.Error {
+	refusal := &wire.Error{Code: string(f), Message: "injected fault"}
+	switch f {
+	case InternalError:
+		refusal.Status = http.StatusInternalServerError
+	case Unavailable:
+		refusal.Status = http.StatusServiceUnavailable
+	case ExpiredToken:
+		refusal.Message = "The security token included in the request is expired"
+	case AccessDenied:
+		refusal.Message = "User is not authorized to perform: dynamodb:" + call.Operation + " on resource: table/" + call.Table
+	}
+	return refusal
+}
+
+// Faults says what goes wrong. The zero value lets everything through.
+type Faults struct {
+	// The share of calls, from 0 to 1, that meets each fault. Throttle is any of
+	// the three errors, and ServerError either of the two.
+	Throttle, ServerError, ExpiredToken, LostReply, CutBody, Stall float64
+	// Operations are those that the shares apply to. Default: all that read or write items.
+	Operations []string
+
+	// Unprocessed is the share of each batch's items or keys that is handed back.
+	Unprocessed float64
+	// HandBack is how many are handed back of each batch, which keeps at least one.
+	HandBack int
+	// NeverTake lists keys whose writes are always handed back or throttled.
+	NeverTake []item.Item
+	// Limits throttle what exceeds them.
+	Limits capacity.Limits
+
+	// Hook sees each call first, and may choose its fault. It runs concurrently, and may block.
+	Hook Hook
+}
+
+// Hook chooses a call's fault, or None.
+type Hook func(Call) Fault
+
+// On gives the fault to each call of these operations.
+func On(fault Fault, operations ...string) Hook {
+	return func(call Call) Fault {
+		if slices.Contains(operations, call.Operation) {
+			return fault
+		}
+		return None
+	}
+}
+
+// AfterWrites lets calls through until they have carried n items to write or
+// delete, and gives the fault to each later write.
+func AfterWrites(n int, fault Fault) Hook {
+	var seen atomic.Int64
+	return func(call Call) Fault {
+		if wire.Writes(call.Operation) && seen.Add(int64(call.Items))-int64(call.Items) >= int64(n) {
+			return fault
+		}
+		return None
+	}
+}
+
+// Times keeps only the first n of a hook's faults.
+func (h Hook) Times(n int) Hook {
+	var given atomic.Int64
+	return func(call Call) Fault {
+		if fault := h(call); fault != None && given.Add(1) <= int64(n) {
+			return fault
+		}
+		return None
+	}
+}
+
+func (f *Faults) covers(operation string) bool {
+	if f.Operations == nil {
+		return wire.Writes(operation) || wire.Reads(operation)
+	}
+	return slices.Contains(f.Operations, operation)
+}
+
+// at maps a roll from 0 to 1 to a fault.
+func (f *Faults) at(roll float64) Fault {
+	for _, chance := range []struct {
+		share float64
+		fault Fault
+	}{
+		{f.Throttle / 3, ThroughputExceeded}, {f.Throttle / 3, Throttling}, {f.Throttle / 3, RequestLimit},
+		{f.ServerError / 2, InternalError}, {f.ServerError / 2, Unavailable},
+		{f.ExpiredToken, ExpiredToken}, {f.LostReply, LostReply}, {f.CutBody, CutBody}, {f.Stall, Stall},
+	} {
+		if roll -= chance.share; roll < 0 {
+			return chance.fault
+		}
+	}
+	return None
+}
+
+func (f *Faults) neverTakes(entry wire.Entry) bool {
+	return slices.ContainsFunc(f.NeverTake, func(key item.Item) bool {
+		return entry.Item().Filter(func(name string) bool { return key.Get(name).Kind() != item.KindAbsent }).Equal(key)
+	})
+}

@@ -1,0 +1,106 @@
+package strict
+
+import (
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/wire"
+)
+
+func (c *call) describeTTL() (any, error) {
+	if c.table.young() {
+		return nil, wire.Invalid("Cannot describe time to live while the table is %s", c.table.TableStatus)
+	}
+	ttl := types.TimeToLiveDescription{TimeToLiveStatus: types.TimeToLiveStatusDisabled}
+	if c.table.ttl != "" {
+		ttl = types.TimeToLiveDescription{TimeToLiveStatus: types.TimeToLiveStatusEnabled, AttributeName: &c.table.ttl}
+	}
+	return dynamodb.DescribeTimeToLiveOutput{TimeToLiveDescription: &ttl}, nil
+}
+
+func (c *call) updateTTL(input *dynamodb.UpdateTimeToLiveInput) (any, error) {
+	t, enable, attribute := c.table, aws.ToBool(input.TimeToLiveSpecification.Enabled), aws.ToString(input.TimeToLiveSpecification.AttributeName)
+	switch {
+	case t.young():
+		return nil, inUse("Table is " + string(t.TableStatus))
+	case enable == (t.ttl != ""):
+		return nil, wire.Invalid("TimeToLive is already in that state")
+	case !enable && attribute != t.ttl:
+		return nil, wire.Invalid("TimeToLive is active on a different AttributeName")
+	case t.ttlCooling:
+		return nil, wire.Invalid("Time to live has been modified multiple times within a fixed interval")
+	}
+	if t.ttl, t.ttlCooling = "", true; enable {
+		t.ttl = attribute
+	}
+	return input, nil
+}
+
+func (c *call) describeBackups() (any, error) {
+	status := types.PointInTimeRecoveryStatusDisabled
+	if c.table.recovery {
+		status = types.PointInTimeRecoveryStatusEnabled
+	}
+	return dynamodb.DescribeContinuousBackupsOutput{ContinuousBackupsDescription: &types.ContinuousBackupsDescription{
+		ContinuousBackupsStatus:        types.ContinuousBackupsStatusEnabled,
+		PointInTimeRecoveryDescription: &types.PointInTimeRecoveryDescription{PointInTimeRecoveryStatus: status},
+	}}, nil
+}
+
+func (c *call) updateBackups(input *dynamodb.UpdateContinuousBackupsInput) (any, error) {
+	if t := c.table; !t.backupsReady {
+		t.backupsReady = !t.young()
+		return nil, &wire.Error{Code: "ContinuousBackupsUnavailableException", Message: "Backups are being enabled for the table. Please retry later"}
+	}
+	c.table.recovery = aws.ToBool(input.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled)
+	return c.describeBackups()
+}
+
+func (c *call) listTags(input *dynamodb.ListTagsOfResourceInput) (any, error) {
+	if c.table.young() {
+		return nil, errNotFound
+	}
+	keys, last := page(c.table.tags, aws.ToString(input.NextToken))
+	reply := dynamodb.ListTagsOfResourceOutput{NextToken: last}
+	for _, key := range keys {
+		reply.Tags = append(reply.Tags, types.Tag{Key: &key, Value: new(c.table.tags[key])})
+	}
+	return reply, nil
+}
+
+func (t *table) setTags(tags []types.Tag) {
+	for _, tag := range tags {
+		t.tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+}
+
+func (c *call) tag(input *dynamodb.TagResourceInput) (any, error) {
+	return struct{}{}, c.table.writeTags(len(input.Tags), func() { c.table.setTags(input.Tags) })
+}
+
+func (c *call) untag(input *dynamodb.UntagResourceInput) (any, error) {
+	return struct{}{}, c.table.writeTags(len(input.TagKeys), func() {
+		for _, key := range input.TagKeys {
+			delete(c.table.tags, key)
+		}
+	})
+}
+
+// writeTags locks the tags, and the table against deletion, until the write shows.
+func (t *table) writeTags(count int, write func()) error {
+	switch {
+	case t.young():
+		return errNotFound
+	case count == 0:
+		return wire.Invalid("At least one tag needs to be provided")
+	case t.taggingNow:
+		return limitExceeded("Subscriber limit exceeded: Table tags are being updated")
+	}
+	t.taggingNow = true
+	t.soon(func() {
+		write()
+		t.taggingNow = false
+	})
+	return nil
+}

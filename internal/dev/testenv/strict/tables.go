@@ -1,0 +1,184 @@
+package strict
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
+	"terraform-provider-dynamodb/internal/dev/testenv/wire"
+)
+
+// description has the creation time as the protocol spells it.
+type description struct {
+	types.TableDescription
+	CreationDateTime float64
+}
+
+type table struct {
+	description
+	stages []func()        // what the next calls will find done, one each
+	stale  json.RawMessage // a description that the next DescribeTable still gives
+
+	tags         map[string]string
+	taggingNow   bool
+	ttl          string
+	ttlCooling   bool
+	recovery     bool
+	backupsReady bool
+	classChanges int
+	justToggled  bool // deletion protection
+}
+
+func (t *table) busy() bool { return len(t.stages) > 0 }
+
+func (t *table) advance() {
+	if t != nil && t.busy() {
+		stage := t.stages[0]
+		t.stages = t.stages[1:]
+		stage()
+	}
+}
+
+// soon runs finish once two more calls have seen the change under way.
+func (t *table) soon(finish func()) { t.stages = append(t.stages, func() {}, func() {}, finish) }
+
+// during gives a status a passing value.
+func during[S any](t *table, status *S, passing, final S) {
+	*status = passing
+	t.soon(func() { *status = final })
+}
+
+func (t *table) onDemand() bool {
+	return t.BillingModeSummary != nil && t.BillingModeSummary.BillingMode == types.BillingModePayPerRequest
+}
+
+// young is true for a table that takes no calls about its TTL or its tags.
+func (t *table) young() bool {
+	return t.TableStatus == types.TableStatusCreating || t.TableStatus == types.TableStatusDeleting
+}
+
+func (c *call) createTable(input *dynamodb.CreateTableInput) (any, error) {
+	t, err := c.create(input, c.body)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]description{"TableDescription": t.description}, nil
+}
+
+func (c *call) create(input *dynamodb.CreateTableInput, body []byte) (*table, error) {
+	name := aws.ToString(input.TableName)
+	if c.layer.tables[name] != nil {
+		return nil, inUse("Table already exists: " + name)
+	}
+	t := &table{tags: map[string]string{}}
+	t.CreationDateTime = float64(time.Now().UnixMilli()) / 1000
+	t.TableDescription = types.TableDescription{
+		TableName: &name, TableId: new(rand.Text()), TableArn: new("arn:aws:dynamodb:" + emulator.Region + ":123456789012:table/" + name),
+		KeySchema: input.KeySchema, AttributeDefinitions: input.AttributeDefinitions, DeletionProtectionEnabled: input.DeletionProtectionEnabled,
+		WarmThroughput: &types.TableWarmThroughputDescription{Status: types.TableStatusActive},
+	}
+	if input.BillingMode == types.BillingModePayPerRequest {
+		t.BillingModeSummary = &types.BillingModeSummary{BillingMode: input.BillingMode}
+	}
+	if err := t.rates().start(t.onDemand(), input.ProvisionedThroughput, input.OnDemandThroughput, input.WarmThroughput); err != nil {
+		return nil, err
+	}
+	for _, index := range input.GlobalSecondaryIndexes {
+		if err := t.addIndex(index); err != nil {
+			return nil, err
+		}
+	}
+	for _, index := range input.LocalSecondaryIndexes {
+		t.LocalSecondaryIndexes = append(t.LocalSecondaryIndexes,
+			types.LocalSecondaryIndexDescription{IndexName: index.IndexName, KeySchema: index.KeySchema, Projection: index.Projection})
+	}
+	t.setClass(input.TableClass)
+	t.setStream(input.StreamSpecification)
+	t.setEncryption(input.SSESpecification)
+	t.setTags(input.Tags)
+	if err := c.toMoto("CreateTable", body); err != nil {
+		return nil, err
+	}
+	during(t, &t.TableStatus, types.TableStatusCreating, types.TableStatusActive)
+	c.layer.tables[name] = t
+	return t, nil
+}
+
+func (t *table) addIndex(index types.GlobalSecondaryIndex) error {
+	added := types.GlobalSecondaryIndexDescription{
+		IndexName: index.IndexName, KeySchema: index.KeySchema, Projection: index.Projection, IndexStatus: types.IndexStatusActive,
+		WarmThroughput: &types.GlobalSecondaryIndexWarmThroughputDescription{Status: types.IndexStatusActive},
+	}
+	if err := indexRates(&added).start(t.onDemand(), index.ProvisionedThroughput, index.OnDemandThroughput, index.WarmThroughput); err != nil {
+		return err
+	}
+	t.GlobalSecondaryIndexes = append(t.GlobalSecondaryIndexes, added)
+	return nil
+}
+
+func (t *table) setClass(class types.TableClass) {
+	if class != "" {
+		t.TableClassSummary = &types.TableClassSummary{TableClass: class}
+	}
+}
+
+// setStream leaves the last stream's ARN in place, as AWS does.
+func (t *table) setStream(stream *types.StreamSpecification) {
+	if t.StreamSpecification = nil; stream != nil && aws.ToBool(stream.StreamEnabled) {
+		t.StreamSpecification, t.LatestStreamArn = stream, new(*t.TableArn+"/stream/"+rand.Text())
+	}
+}
+
+func (t *table) setEncryption(sse *types.SSESpecification) {
+	if t.SSEDescription = nil; sse != nil && aws.ToBool(sse.Enabled) {
+		t.SSEDescription = &types.SSEDescription{Status: types.SSEStatusEnabled, SSEType: types.SSETypeKms, KMSMasterKeyArn: sse.KMSMasterKeyId}
+	}
+}
+
+func (c *call) describeTable() (any, error) {
+	shown := c.table.stale
+	if c.table.stale = nil; shown == nil {
+		shown = wire.Marshal(c.table.description)
+	}
+	return map[string]json.RawMessage{"Table": shown}, nil
+}
+
+func (c *call) deleteTable() (any, error) {
+	t := c.table
+	if aws.ToBool(t.DeletionProtectionEnabled) {
+		return nil, wire.Invalid("Resource cannot be deleted as it is currently protected against deletion.")
+	}
+	if t.busy() {
+		return nil, inUse("Attempt to change a resource which is still in use")
+	}
+	if err := c.toMoto("DeleteTable", c.body); err != nil {
+		return nil, err
+	}
+	t.TableStatus, t.GlobalSecondaryIndexes, t.LocalSecondaryIndexes = types.TableStatusDeleting, nil, nil
+	t.soon(func() { delete(c.layer.tables, *t.TableName) })
+	return map[string]description{"TableDescription": t.description}, nil
+}
+
+// pageSize is small, so that a caller who forgets to page is found out.
+const pageSize = 2
+
+// page returns the sorted names that follow after, and the name to go on from.
+func page[V any](byName map[string]V, after string) (names []string, last *string) {
+	names = slices.DeleteFunc(slices.Sorted(maps.Keys(byName)), func(name string) bool { return name <= after })
+	if len(names) > pageSize {
+		return names[:pageSize], &names[pageSize-1]
+	}
+	return names, nil
+}
+
+func (c *call) listTables(input *dynamodb.ListTablesInput) (any, error) {
+	names, last := page(c.layer.tables, aws.ToString(input.ExclusiveStartTableName))
+	return dynamodb.ListTablesOutput{TableNames: names, LastEvaluatedTableName: last}, nil
+}
