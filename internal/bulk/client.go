@@ -4,9 +4,7 @@ package bulk
 
 import (
 	"context"
-	"math/rand/v2"
 	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -64,40 +62,17 @@ func (c *Client) retry(ctx context.Context, call func() (units float64, err erro
 			return nil
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case !isThrottle(err) && !connect.Transient(err):
+		case !connect.Throttled(err) && !connect.Transient(err):
 			return err
 		}
 		c.count(Totals{Retries: 1})
 		if err := c.watch.failed(err); err != nil {
 			return err
 		}
-		if err := sleep(ctx, backoff(strikes)); err != nil {
+		if err := connect.Sleep(ctx, connect.Backoff(strikes)); err != nil {
 			return err
 		}
 	}
-}
-
-func backoff(strikes int) time.Duration {
-	const first, longest = 10 * time.Millisecond, 2 * time.Second
-	limit := min(first<<min(strikes, 10), longest)
-	return limit/2 + rand.N(limit/2)
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func isThrottle(err error) bool {
-	switch connect.ErrorCode(err) {
-	case "ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded":
-		return true
-	}
-	return false
 }
 
 func capacityUnits(consumed *types.ConsumedCapacity) float64 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -26,7 +27,7 @@ func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.
 		seen[i] = true
 		visit(i, it)
 	})
-	if !errors.Is(err, errMostlyOthers) && !isRefusal(err) {
+	if !errors.Is(err, errMostlyOthers) && !connect.Refused(err) {
 		return err
 	}
 	var rest []item.Key

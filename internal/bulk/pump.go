@@ -146,7 +146,7 @@ func (p *pump[T]) work(ctx context.Context) {
 	for b := range p.calls {
 		strikes := slices.MinFunc(b.tasks, func(a, b *task[T]) int { return a.strikes - b.strikes }).strikes
 		if strikes > 1 {
-			_ = sleep(ctx, backoff(strikes)) // if it is cut short, send fails for the same reason
+			_ = connect.Sleep(ctx, connect.Backoff(strikes)) // if it is cut short, send fails for the same reason
 		}
 		began := time.Now()
 		b.reply = p.send(ctx, b.tasks)
@@ -170,7 +170,7 @@ func (p *pump[T]) receive(ctx context.Context, b batch[T]) error {
 	}
 
 	switch {
-	case b.err == nil || isThrottle(b.err):
+	case b.err == nil || connect.Throttled(b.err):
 		p.pacer.answered(b.round, len(b.tasks), len(b.left))
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

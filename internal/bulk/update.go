@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -28,7 +29,7 @@ func (w writer) update(ctx context.Context, t *writeTask) (consumed float64, err
 			in.ReturnValues = types.ReturnValueAllNew
 		}
 		out, err := w.api.UpdateItem(ctx, in)
-		if conditionFailed(err) {
+		if connect.ConditionFailed(err) {
 			t.work.Outcome = Conflict
 			return consumed, nil
 		} else if err != nil {

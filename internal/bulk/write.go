@@ -10,7 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-	"github.com/aws/smithy-go"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/connect"
@@ -122,26 +121,20 @@ func (w writer) send(ctx context.Context, tasks []*writeTask) (r reply[Result]) 
 	}
 	w.count(Totals{WriteUnits: r.consumed})
 
-	refusal, replied := errors.AsType[smithy.APIError](r.err)
-	switch code := connect.ErrorCode(r.err); {
+	switch {
 	case r.err == nil:
-	case code == "ValidationException" || code == "ItemCollectionSizeLimitExceededException":
-		if r.err = errSplit; len(tasks) == 1 {
-			tasks[0].work.Outcome, r.err = Invalid, nil
-			tasks[0].work.Cause = fmt.Errorf("DynamoDB refuses the item: %s", refusal.ErrorMessage())
-		}
-	case !replied || !isRefusal(r.err):
+	case connect.Invalid(r.err) && len(tasks) > 1:
+		r.err = errSplit
+	case connect.Invalid(r.err):
+		tasks[0].work.Outcome = Invalid
+		tasks[0].work.Cause = fmt.Errorf("DynamoDB refuses the item: %s", connect.ErrorMessage(r.err))
+		r.err = nil
+	case !connect.Refused(r.err):
 		for _, t := range tasks {
 			t.inDoubt = true
 		}
 	}
 	return r
-}
-
-// isRefusal reports whether the service said that it did nothing, as a 4xx does.
-func isRefusal(err error) bool {
-	var response interface{ HTTPStatusCode() int }
-	return errors.As(err, &response) && response.HTTPStatusCode()/100 == 4
 }
 
 func (w writer) appendRequest(to []byte, write Write) []byte {
@@ -237,7 +230,7 @@ func (w writer) put(ctx context.Context, t *writeTask) (consumed float64, err er
 	out, err := w.api.PutItem(ctx, in)
 	if err == nil {
 		return capacityUnits(out.ConsumedCapacity), nil
-	} else if !conditionFailed(err) {
+	} else if !connect.ConditionFailed(err) {
 		return 0, err
 	}
 	err = w.Get(ctx, w.Keys, []item.Key{t.work.Key}, func(_ int, stored item.Item) { t.work.Stored = stored })
@@ -245,8 +238,4 @@ func (w writer) put(ctx context.Context, t *writeTask) (consumed float64, err er
 		t.work.Outcome = Conflict
 	}
 	return 0, err
-}
-
-func conditionFailed(err error) bool {
-	return connect.ErrorCode(err) == "ConditionalCheckFailedException"
 }

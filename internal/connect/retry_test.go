@@ -3,13 +3,16 @@ package connect_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -44,22 +47,59 @@ func replyWith(header, value string) http.HandlerFunc {
 	}
 }
 
-func TestWhichFailuresAreTransientAndWhichAreRetried(t *testing.T) {
+func replyWithStatus(status int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+// classesOf names each class that err is in, in alphabetical order.
+func classesOf(err error) string {
+	var names []string
+	for name, holds := range map[string]func(error) bool{
+		"busy": connect.Busy, "condition": connect.ConditionFailed, "denied": connect.Denied, "invalid": connect.Invalid,
+		"refused": connect.Refused, "throttled": connect.Throttled, "transient": connect.Transient,
+	} {
+		if holds(err) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+func TestHowEachFailureIsClassifiedAndWhetherItIsRetried(t *testing.T) {
 	t.Setenv("AWS_MAX_ATTEMPTS", "1")
+	expect(t, "classes of no error", classesOf(nil), "")
 	for name, c := range map[string]struct {
-		fault              http.HandlerFunc
-		transient, retried bool
+		fault   http.HandlerFunc
+		classes string
+		retried bool
 	}{
-		"500":             {refuse(500, "InternalServerError", ""), true, true},
-		"cut connection":  {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, true, true},
-		"cut body":        {replyWith("Content-Length", "99"), true, true},
-		"wrong checksum":  {replyWith("X-Amz-Crc32", "1"), true, true},
-		"expired":         {refuse(400, "ExpiredTokenException", ""), true, true},
-		"transaction":     {refuse(400, "TransactionConflictException", ""), true, true},
-		"replication":     {refuse(400, "ReplicatedWriteConflictException", ""), true, true},
-		"throttled":       {refuse(400, "ThrottlingException", ""), false, true},
-		"denied":          {refuse(400, "AccessDeniedException", ""), false, false},
-		"not implemented": {refuse(501, "UnknownOperationException", ""), false, false},
+		"500":               {refuse(500, "InternalServerError", ""), "transient", true},
+		"cut connection":    {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "transient", true},
+		"cut body":          {replyWith("Content-Length", "99"), "transient", true},
+		"wrong checksum":    {replyWith("X-Amz-Crc32", "1"), "transient", true},
+		"a proxy's 408":     {replyWithStatus(408, "<html>"), "transient", true},
+		"expired":           {refuse(400, "ExpiredTokenException", ""), "refused transient", true},
+		"transaction":       {refuse(400, "TransactionConflictException", ""), "refused transient", true},
+		"replication":       {refuse(400, "ReplicatedWriteConflictException", ""), "refused transient", true},
+		"throttled":         {refuse(400, "ThrottlingException", ""), "busy refused throttled", true},
+		"over capacity":     {refuse(400, "ProvisionedThroughputExceededException", ""), "busy refused throttled", true},
+		"over account rate": {refuse(400, "RequestLimitExceeded", ""), "busy refused throttled", true},
+		"429 with no body":  {replyWithStatus(429, ""), "busy refused throttled", true},
+		"429 with a page":   {replyWithStatus(429, "<html>"), "busy refused throttled", true},
+		"brief limit":       {refuse(400, "LimitExceededException", "Table tags are being updated"), "busy refused", true},
+		"lasting limit":     {refuse(400, "LimitExceededException", "Decreases are limited within a UTC day"), "refused", true},
+		"in use":            {refuse(400, "ResourceInUseException", ""), "busy refused", false},
+		"backups not ready": {refuse(400, "ContinuousBackupsUnavailableException", ""), "busy refused", false},
+		"denied":            {refuse(400, "AccessDeniedException", ""), "denied refused", false},
+		"denied, as by S3":  {refuse(403, "AccessDenied", ""), "denied refused", false},
+		"condition":         {refuse(400, "ConditionalCheckFailedException", ""), "condition refused", false},
+		"invalid":           {refuse(400, "ValidationException", ""), "invalid refused", false},
+		"full collection":   {refuse(400, "ItemCollectionSizeLimitExceededException", ""), "invalid refused", false},
+		"not implemented":   {refuse(501, "UnknownOperationException", ""), "", false},
 	} {
 		var calls atomic.Int64
 		api := clientFor(t, func(w http.ResponseWriter, r *http.Request) {
@@ -68,10 +108,31 @@ func TestWhichFailuresAreTransientAndWhichAreRetried(t *testing.T) {
 			}
 		})
 		_, err := api.ListTables(t.Context(), nil, withoutRetries)
-		expect(t, name+" is transient", connect.Transient(err), c.transient)
+		expect(t, "classes of "+name, classesOf(err), c.classes)
 		_, err = api.ListTables(t.Context(), nil)
 		expect(t, name+" is retried", err == nil, c.retried)
 	}
+}
+
+func TestBackoffDoublesUpToTwoSeconds(t *testing.T) {
+	for failures, limit := range map[int]time.Duration{
+		1: 20 * time.Millisecond, 2: 40 * time.Millisecond, 7: 1280 * time.Millisecond, 8: 2 * time.Second, 1000: 2 * time.Second,
+	} {
+		if wait := connect.Backoff(failures); wait < limit/2 || wait >= limit {
+			t.Errorf("after %d failures the wait is %s, want from %s to %s", failures, wait, limit/2, limit)
+		}
+	}
+}
+
+func TestSleepEndsWithItsContext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cause, began := errors.New("interrupted"), time.Now()
+		ctx, cancel := context.WithTimeoutCause(t.Context(), 90*time.Second, cause)
+		defer cancel()
+		expect(t, "the first sleep", connect.Sleep(ctx, time.Minute), nil)
+		expect(t, "the second sleep", connect.Sleep(ctx, time.Minute), cause)
+		expect(t, "time slept", time.Since(began), 90*time.Second)
+	})
 }
 
 func TestAStalledAttemptIsGivenUpAndACancelledOneIsFinal(t *testing.T) {

@@ -113,7 +113,7 @@ func (r Role) withRemedy(err error) error {
 		return fmt.Errorf("%w. Lower `duration` to the role's maximum; a role assumed from another role allows one hour", err)
 	case strings.HasPrefix(code, "PackedPolicyTooLarge"):
 		return fmt.Errorf("%w. Shorten `policy`, `policy_arns` or `tags`", err)
-	case code == "AccessDenied" && r.MFASerial != "":
+	case Denied(err) && r.MFASerial != "":
 		return fmt.Errorf("%w. A code works once, and for one role: set `mfa_token_code` to a new one", err)
 	}
 	return err
