@@ -1,4 +1,5 @@
-// Package provider holds the Terraform types. It is the only package that imports the framework.
+// Package provider holds the provider block and the plugin server. Each Terraform type has a package
+// below this one, and no package elsewhere imports the framework.
 package provider
 
 import (
@@ -7,7 +8,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-dynamodb/internal/connect"
+	"terraform-provider-dynamodb/internal/provider/dataload"
+	"terraform-provider-dynamodb/internal/provider/exportaction"
+	"terraform-provider-dynamodb/internal/provider/functions"
+	"terraform-provider-dynamodb/internal/provider/items"
+	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/provider/session"
+	"terraform-provider-dynamodb/internal/provider/tableresource"
+	"terraform-provider-dynamodb/internal/provider/tableschema"
 )
 
 type dynamoDBProvider struct {
@@ -18,6 +31,7 @@ var (
 	_ provider.ProviderWithValidateConfig = (*dynamoDBProvider)(nil)
 	_ provider.ProviderWithFunctions      = (*dynamoDBProvider)(nil)
 	_ provider.ProviderWithActions        = (*dynamoDBProvider)(nil)
+	_ provider.ProviderWithListResources  = (*dynamoDBProvider)(nil)
 )
 
 // New returns the provider's constructor, as the framework takes it.
@@ -35,35 +49,44 @@ func (p *dynamoDBProvider) Configure(ctx context.Context, req provider.Configure
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
-	s := &session{defaultTags: config.defaultTags(), unknown: unknownConnectionArguments(req.Config)}
+	var settings connect.Settings
+	unknown := unknownConnectionArguments(req.Config)
+	if len(unknown) == 0 {
+		settings = config.settings(ctx, &resp.Diagnostics)
+		settings.Version = p.version
+	} else if req.ClientCapabilities.DeferralAllowed {
+		resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
+	}
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	s := session.New(settings, unknown, config.defaultTags())
 	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = s, s, s, s
-	if !s.known() {
-		if req.ClientCapabilities.DeferralAllowed {
-			resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
-		}
-		return
-	}
-	if s.settings = config.settings(ctx, &resp.Diagnostics); resp.Diagnostics.HasError() {
-		return
-	}
-	s.settings.Version = p.version
 	// These two cannot wait for the first call, which may not come before the apply:
 	// by then a code is stale, and a plan for the wrong account has been approved.
-	if s.settings.UsesMFA() || len(s.settings.AllowedAccountIDs) > 0 {
-		if _, err := s.client(ctx); err != nil {
-			resp.Diagnostics.AddError("Cannot sign in to AWS", sentence(err))
+	if settings.UsesMFA() || len(settings.AllowedAccountIDs) > 0 {
+		if _, err := s.Client(ctx); err != nil {
+			resp.Diagnostics.AddError("Cannot sign in to AWS", operation.Sentence(err))
 		}
 	}
+}
+
+func (*dynamoDBProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{tableresource.New, dataload.NewResource}
+}
+
+func (*dynamoDBProvider) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{tableresource.NewList}
 }
 
 func (*dynamoDBProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{newSchemaDataSource, newItemsDataSource}
+	return []func() datasource.DataSource{tableschema.New, items.New}
 }
 
 func (*dynamoDBProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{newEncodeItemFunction, newDecodeItemFunction}
+	return []func() function.Function{functions.NewEncodeItem, functions.NewDecodeItem}
 }
 
 func (*dynamoDBProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{newDataLoadAction, newExportAction}
+	return []func() action.Action{dataload.NewAction, exportaction.New}
 }

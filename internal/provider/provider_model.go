@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-dynamodb/internal/connect"
+	"terraform-provider-dynamodb/internal/provider/values"
 )
 
 type providerModel struct {
@@ -107,7 +108,7 @@ func (m assumeRoleModel) role() connect.Role {
 		Duration:          duration,
 		ExternalID:        m.ExternalID.ValueString(),
 		SourceIdentity:    m.SourceIdentity.ValueString(),
-		Tags:              knownMapStrings(m.Tags),
+		Tags:              values.StringMap(m.Tags),
 		TransitiveTagKeys: knownSetStrings(m.TransitiveTagKeys),
 		Policy:            string(policy),
 		PolicyARNs:        knownSetStrings(m.PolicyARNs),
@@ -116,23 +117,12 @@ func (m assumeRoleModel) role() connect.Role {
 	}
 }
 
-// knownSetStrings gives "" for a null member.
+// knownSetStrings gives "" for a null member, so that validation refuses it.
 func knownSetStrings(set types.Set) []string {
 	var known []string
 	for _, element := range set.Elements() {
 		if text, ok := element.(types.String); ok && !text.IsUnknown() {
 			known = append(known, text.ValueString())
-		}
-	}
-	return known
-}
-
-// knownMapStrings leaves null members out, and gives "" for an unknown one.
-func knownMapStrings(m types.Map) map[string]string {
-	known := map[string]string{}
-	for key, element := range m.Elements() {
-		if text, ok := element.(types.String); ok && !text.IsNull() {
-			known[key] = text.ValueString()
 		}
 	}
 	return known

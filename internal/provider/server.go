@@ -4,9 +4,10 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-dynamodb/internal/provider/dataload"
+	"terraform-provider-dynamodb/internal/provider/splice"
 )
 
 type frameworkServer interface {
@@ -16,8 +17,6 @@ type frameworkServer interface {
 }
 
 // server is the framework's, with ways around it for large values.
-// The framework copies a data source's result, converts it and compares it with itself, which
-// doubles the time for 10,000 items and takes minutes for one set of 30,000 members.
 type server struct{ frameworkServer }
 
 // NewServer returns the constructor that tf6server.Serve takes.
@@ -28,30 +27,75 @@ func NewServer(version string) func() tfprotov6.ProviderServer {
 	}
 }
 
-type largeResultKey struct{}
-
 func (s server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
-	var large tftypes.Value
-	resp, err := s.frameworkServer.ReadDataSource(context.WithValue(ctx, largeResultKey{}, &large), req)
+	ctx, large := splice.ExpectLargeResult(ctx)
+	resp, err := s.frameworkServer.ReadDataSource(ctx, req)
 	if err != nil || large.Type() == nil {
 		return resp, err
 	}
-	state, err := tfprotov6.NewDynamicValue(large.Type(), large)
+	state, err := tfprotov6.NewDynamicValue(large.Type(), *large)
 	resp.State = &state
 	return resp, err
 }
 
-// setLargeResult ends a data source's Read by adding one attribute to its state.
-func setLargeResult(ctx context.Context, state *tfsdk.State, name string, value tftypes.Value) error {
-	var attributes map[string]tftypes.Value
-	if err := state.Raw.Copy().As(&attributes); err != nil {
-		return err
+// parkItems leaves every type but the load alone.
+func parkItems(ctx context.Context, typeName string, objects ...*tfprotov6.DynamicValue) (context.Context, splice.Parked) {
+	if typeName != dataload.TypeName {
+		return ctx, nil
 	}
-	attributes[name] = value
-	result, served := ctx.Value(largeResultKey{}).(*tftypes.Value)
-	if !served {
-		result = &state.Raw // under the plain framework, as in terraform-plugin-testing
+	return splice.Park(ctx, objects...)
+}
+
+func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	ctx, _ = parkItems(ctx, req.TypeName, req.Config)
+	return s.frameworkServer.ValidateResourceConfig(ctx, req)
+}
+
+func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	ctx, parked := parkItems(ctx, req.TypeName, req.CurrentState)
+	resp, err := s.frameworkServer.ReadResource(ctx, req)
+	if err == nil {
+		parked.Restore(resp.NewState)
 	}
-	*result = tftypes.NewValue(state.Raw.Type(), attributes)
-	return nil
+	return resp, err
+}
+
+func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	ctx, parked := parkItems(ctx, req.TypeName, req.Config, req.PriorState, req.ProposedNewState)
+	resp, err := s.frameworkServer.PlanResourceChange(ctx, req)
+	if err == nil {
+		parked.Restore(resp.PlannedState)
+	}
+	return resp, err
+}
+
+func (s server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	ctx, parked := parkItems(ctx, req.TypeName, req.Config, req.PriorState, req.PlannedState)
+	resp, err := s.frameworkServer.ApplyResourceChange(ctx, req)
+	if err == nil {
+		parked.Restore(resp.NewState)
+	}
+	return resp, err
+}
+
+func (s server) ValidateActionConfig(ctx context.Context, req *tfprotov6.ValidateActionConfigRequest) (*tfprotov6.ValidateActionConfigResponse, error) {
+	ctx, _ = parkItems(ctx, req.ActionType, req.Config)
+	return s.frameworkServer.ValidateActionConfig(ctx, req)
+}
+
+func (s server) PlanAction(ctx context.Context, req *tfprotov6.PlanActionRequest) (*tfprotov6.PlanActionResponse, error) {
+	ctx, _ = parkItems(ctx, req.ActionType, req.Config)
+	return s.frameworkServer.PlanAction(ctx, req)
+}
+
+func (s server) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
+	ctx, _ = parkItems(ctx, req.ActionType, req.Config)
+	return s.frameworkServer.InvokeAction(ctx, req)
+}
+
+func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	if resp := dataload.UpgradeState(req); resp != nil {
+		return resp, nil
+	}
+	return s.frameworkServer.UpgradeResourceState(ctx, req)
 }

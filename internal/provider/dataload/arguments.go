@@ -1,0 +1,116 @@
+package dataload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-dynamodb/internal/load"
+	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/provider/values"
+)
+
+const (
+	onErrorFail, onErrorSkip     = "fail", "skip"
+	onDriftRepair, onDriftIgnore = "repair", "ignore"
+)
+
+// loadArguments are those that the resource and the action have in common.
+type loadArguments struct {
+	TableName      types.String `tfsdk:"table_name"`
+	ActionOnData   types.String `tfsdk:"action_on_data"`
+	OnConflict     types.String `tfsdk:"on_conflict"`
+	OnError        types.String `tfsdk:"on_error"`
+	InitialOnly    types.Set    `tfsdk:"initial_only"`
+	UseBatch       types.Bool   `tfsdk:"use_batch"`
+	UnitsPerSecond types.Int64  `tfsdk:"max_write_units_per_second"`
+	inputArguments
+}
+
+func (a *loadArguments) action() load.Action {
+	return cmp.Or(load.Action(a.ActionOnData.ValueString()), load.Insert)
+}
+
+func (a *loadArguments) options() load.Options {
+	return load.Options{
+		Table:          a.TableName.ValueString(),
+		Action:         a.action(),
+		OnConflict:     cmp.Or(load.OnConflict(a.OnConflict.ValueString()), load.ConflictError),
+		SkipBadRows:    a.OnError.ValueString() == onErrorSkip,
+		InitialOnly:    values.Strings(a.InitialOnly.Elements()),
+		Batch:          a.UseBatch.IsNull() || a.UseBatch.ValueBool(),
+		UnitsPerSecond: float64(a.UnitsPerSecond.ValueInt64()),
+	}
+}
+
+// open finds the input and takes its digest.
+func (a *loadArguments) open(ctx context.Context, run *load.Run, options load.Options) (*load.Load, error) {
+	input, err := a.input(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return load.Open(run, options, input)
+}
+
+func (a *loadArguments) validate(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) {
+	const summary = "Invalid arguments for a load"
+	if !a.ActionOnData.IsUnknown() {
+		if a.action() != load.Upsert && len(a.InitialOnly.Elements()) > 0 {
+			diags.AddAttributeError(path.Root("initial_only"), summary, "`initial_only` needs `action_on_data = \"upsert\"`.")
+		}
+		if a.action() != load.Insert && !a.OnConflict.IsNull() && !a.OnConflict.IsUnknown() {
+			diags.AddAttributeWarning(path.Root("on_conflict"), "`on_conflict` has no effect",
+				fmt.Sprintf("It applies to `insert` only. An `%s` load acts on the item that has a row's key, whoever wrote it.", a.action()))
+		}
+	}
+	// Terraform validates again once the rest is known.
+	if !inputKnown(config.Raw) {
+		return
+	}
+	input, err := a.input(ctx)
+	if err == nil {
+		err = input.Check()
+	}
+	if err != nil && !errors.Is(err, values.ErrUnknown) {
+		diags.AddError(summary, operation.Sentence(err))
+	}
+}
+
+// inputKnown reports whether all that decides a load's rows, and what they do, is known.
+func inputKnown(config tftypes.Value) bool {
+	var arguments map[string]tftypes.Value
+	if config.As(&arguments) != nil {
+		return false
+	}
+	for name, value := range arguments {
+		switch name {
+		case "table_name", "on_destroy", "use_batch", "max_write_units_per_second", "timeouts":
+		default:
+			if !value.IsFullyKnown() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (a *loadArguments) cannot(verb string, err error, diags *diag.Diagnostics) {
+	summary := operation.CannotTable(verb, a.TableName.ValueString())
+	if a.TableName.IsUnknown() {
+		summary = fmt.Sprintf("Cannot %s the table", verb)
+	}
+	diags.AddError(summary, operation.Sentence(err))
+}
+
+func addLoadWarnings(warnings []load.Warning, diags *diag.Diagnostics) {
+	for _, warning := range warnings {
+		diags.AddWarning(warning.Summary, warning.Detail)
+	}
+}

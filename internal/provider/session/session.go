@@ -1,0 +1,72 @@
+// Package session holds what the Terraform types of one provider configuration share.
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-dynamodb/internal/connect"
+	"terraform-provider-dynamodb/internal/load"
+)
+
+// Session is what the resources, data sources and actions of one provider
+// configuration share. Each Configure makes a new one.
+type Session struct {
+	Tables      PlannedTables
+	Ledger      Ledger
+	Loads       load.Run
+	DefaultTags types.Map // of strings; null if unset, and may be unknown in whole or in part
+
+	settings connect.Settings
+	unknown  []string // the connection arguments that are not known yet
+
+	signIn    sync.Mutex
+	api       *dynamodb.Client
+	signInErr error
+}
+
+// New takes the names of the connection arguments that are unknown. If there are any, settings is not used.
+func New(settings connect.Settings, unknown []string, defaultTags types.Map) *Session {
+	return &Session{settings: settings, unknown: unknown, DefaultTags: defaultTags}
+}
+
+// From returns nil before the provider is configured.
+func From(providerData any) *Session {
+	s, _ := providerData.(*Session)
+	return s
+}
+
+// Known is false while a connection argument is unknown. No request may leave
+// until then, as it could reach the wrong account.
+func (s *Session) Known() bool { return s != nil && len(s.unknown) == 0 }
+
+// Client signs in on first use. A failure is final, so that fifty resources do not
+// each try a refused sign-in.
+func (s *Session) Client(ctx context.Context) (*dynamodb.Client, error) {
+	if !s.Known() {
+		return nil, fmt.Errorf("the provider's %s will not be known until apply, and no request is sent before then: "+
+			"add `depends_on` to a data source, or first apply what the provider depends on with -target", s.unknownNames())
+	}
+	s.signIn.Lock()
+	defer s.signIn.Unlock()
+	if s.api == nil && s.signInErr == nil {
+		api, err := connect.Open(ctx, s.settings)
+		if err != nil && ctx.Err() != nil {
+			return nil, err // one caller's timeout says nothing about the credentials
+		}
+		s.api, s.signInErr = api, err
+	}
+	return s.api, s.signInErr
+}
+
+func (s *Session) unknownNames() string {
+	if s == nil {
+		return "configuration"
+	}
+	return "`" + strings.Join(s.unknown, "`, `") + "`"
+}

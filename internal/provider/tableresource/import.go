@@ -1,0 +1,91 @@
+package tableresource
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/table"
+)
+
+type tableIdentity struct {
+	Name types.String `tfsdk:"name"`
+}
+
+func (*tableResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"name": identityschema.StringAttribute{RequiredForImport: true, Description: "Name of the table, in the provider's account and region."},
+	}}
+}
+
+// ImportState and MoveState set little but the name. The Read that follows
+// finds no table_id, and takes the table over.
+func (*tableResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	identity := tableIdentity{Name: types.StringValue(req.ID)}
+	if req.ID == "" && req.Identity != nil {
+		resp.Diagnostics.Append(req.Identity.Get(ctx, &identity)...)
+	}
+	if name := identity.Name.ValueString(); !tableNamePattern.MatchString(name) {
+		resp.Diagnostics.AddError(operation.CannotTable("import", name), "A table is imported by its name, which "+tableNameRule+".")
+		return
+	}
+	resp.Diagnostics.Append(nameTable(ctx, &resp.State, resp.Identity, identity)...)
+}
+
+func (*tableResource) MoveState(context.Context) []resource.StateMover {
+	return []resource.StateMover{{StateMover: moveAWSTable}}
+}
+
+// moveAWSTable goes by the type name alone, as the two CLIs spell the provider differently.
+func moveAWSTable(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+	if req.SourceTypeName != "aws_dynamodb_table" || req.SourceRawState == nil {
+		return
+	}
+	var source struct {
+		Name, ARN string
+		Timeouts  map[string]*string
+	}
+	diags := &resp.Diagnostics
+	if err := json.Unmarshal(req.SourceRawState.JSON, &source); err != nil || source.Name == "" {
+		diags.AddError("Cannot move an aws_dynamodb_table", "Its state names no table. Use a `removed` block with `destroy = false`, and import the table.")
+		return
+	}
+	diags.Append(nameTable(ctx, &resp.TargetState, resp.TargetIdentity, tableIdentity{types.StringValue(source.Name)})...)
+	diags.Append(resp.TargetState.SetAttribute(ctx, path.Root("arn"), source.ARN)...)
+	for name, limit := range source.Timeouts {
+		diags.Append(resp.TargetState.SetAttribute(ctx, path.Root("timeouts").AtName(name), limit)...)
+	}
+	diags.Append(resp.TargetPrivate.SetKey(ctx, tableRecordKey, []byte(`{"owned":true,"inherited":true}`))...)
+}
+
+func nameTable(ctx context.Context, state *tfsdk.State, into *tfsdk.ResourceIdentity, identity tableIdentity) (diags diag.Diagnostics) {
+	diags.Append(state.SetAttribute(ctx, path.Root("name"), identity.Name)...)
+	diags.Append(state.SetAttribute(ctx, path.Root("action_on_table"), string(table.Create))...)
+	diags.Append(state.SetAttribute(ctx, path.Root("delete_on_destroy"), true)...)
+	diags.Append(into.Set(ctx, identity)...)
+	return diags
+}
+
+// emulatorAccount is in the ARNs of emulators that know no accounts.
+const emulatorAccount = ":000000000000:"
+
+// takeOver fills a state that has only a name with all the table's settings.
+func (r *tableResource) takeOver(ctx context.Context, api *dynamodb.Client, found *table.Description, state *tableModel) error {
+	if moved := state.ARN.ValueString(); moved != "" && moved != found.ARN && !strings.Contains(found.ARN, emulatorAccount) {
+		return fmt.Errorf("the moved table is %s, but this provider reaches %s; give it the same `region` and account", moved, found.ARN)
+	}
+	settings, err := table.Survey(ctx, api, found)
+	state.inherit(settings, r.session.DefaultTags)
+	state.identify(found)
+	return err
+}

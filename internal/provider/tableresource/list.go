@@ -1,0 +1,90 @@
+package tableresource
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/table"
+)
+
+var _ list.ListResourceWithConfigure = (*tableResource)(nil)
+
+// NewList returns the dynamodb_table list resource.
+func NewList() list.ListResource { return &tableResource{} }
+
+func (*tableResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	resp.Schema = listschema.Schema{
+		MarkdownDescription: "Lists the tables of the provider's account and region for `terraform query`, which can write their configuration and import blocks.",
+		Attributes: map[string]listschema.Attribute{
+			"name_prefix": listschema.StringAttribute{Optional: true, MarkdownDescription: "List only the tables whose names start with this. Default: all."},
+		},
+	}
+}
+
+func (r *tableResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	failed := func(err error) list.ListResult {
+		return list.ListResult{Diagnostics: diag.Diagnostics{diag.NewErrorDiagnostic("Cannot list tables", operation.Sentence(err))}}
+	}
+	var prefix types.String
+	if diags := req.Config.GetAttribute(ctx, path.Root("name_prefix"), &prefix); diags.HasError() {
+		stream.Results = list.ListResultsStreamDiagnostics(diags)
+		return
+	}
+	stream.Results = func(yield func(list.ListResult) bool) {
+		api, err := r.session.Client(ctx)
+		if err != nil {
+			yield(failed(err))
+			return
+		}
+		var listed int64
+		for name, err := range table.Names(ctx, api) {
+			if err != nil {
+				yield(failed(err))
+				return
+			}
+			if !strings.HasPrefix(name, prefix.ValueString()) {
+				continue
+			}
+			if result, exists := r.listed(ctx, api, req, name); exists {
+				if listed++; !yield(result) || listed == req.Limit {
+					return
+				}
+			}
+		}
+	}
+}
+
+// listed reads the table as an import would, if Terraform asks for more than its name.
+func (r *tableResource) listed(ctx context.Context, api *dynamodb.Client, req list.ListRequest, name string) (result list.ListResult, exists bool) {
+	result = req.NewListResult(ctx)
+	result.DisplayName = name
+	state, diags := tfsdk.State{Schema: result.Resource.Schema, Raw: result.Resource.Raw}, &result.Diagnostics
+	if diags.Append(nameTable(ctx, &state, result.Identity, tableIdentity{types.StringValue(name)})...); !req.IncludeResource {
+		return result, true
+	}
+	var model tableModel
+	diags.Append(state.Get(ctx, &model)...)
+	found, err := table.Describe(ctx, api, name)
+	if err == nil {
+		err = r.takeOver(ctx, api, found, &model)
+	}
+	switch {
+	case errors.Is(err, table.ErrNotFound) || (found != nil && found.Deleting()):
+		return result, false
+	case err != nil:
+		diags.AddError(operation.CannotTable("read", name), operation.Sentence(err))
+	default:
+		diags.Append(result.Resource.Set(ctx, &model)...)
+	}
+	return result, true
+}

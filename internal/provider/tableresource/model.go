@@ -1,0 +1,170 @@
+package tableresource
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/provider/values"
+	"terraform-provider-dynamodb/internal/table"
+)
+
+// tableModel is a dynamodb_table. In state, a setting that is not null is one
+// that the resource manages.
+type tableModel struct {
+	Name            types.String   `tfsdk:"name"`
+	Action          types.String   `tfsdk:"action_on_table"`
+	PartitionKey    types.Object   `tfsdk:"partition_key"`
+	SortKey         types.Object   `tfsdk:"sort_key"`
+	ReadCapacity    types.Int64    `tfsdk:"read_capacity"`
+	WriteCapacity   types.Int64    `tfsdk:"write_capacity"`
+	MaxRead         types.Int64    `tfsdk:"max_read_request_units"`
+	MaxWrite        types.Int64    `tfsdk:"max_write_request_units"`
+	Warm            types.Object   `tfsdk:"warm_throughput"`
+	Global          types.Map      `tfsdk:"global_secondary_indexes"`
+	Local           types.Map      `tfsdk:"local_secondary_indexes"`
+	TTLAttribute    types.String   `tfsdk:"ttl_attribute"`
+	StreamViewType  types.String   `tfsdk:"stream_view_type"`
+	Recovery        types.Bool     `tfsdk:"point_in_time_recovery"`
+	KMSKeyARN       types.String   `tfsdk:"kms_key_arn"`
+	Class           types.String   `tfsdk:"table_class"`
+	Protection      types.Bool     `tfsdk:"deletion_protection"`
+	Tags            types.Map      `tfsdk:"tags"`
+	Import          types.Object   `tfsdk:"import_from_s3"`
+	Triggers        types.Map      `tfsdk:"triggers"`
+	DeleteOnDestroy types.Bool     `tfsdk:"delete_on_destroy"`
+	Timeouts        timeouts.Value `tfsdk:"timeouts"`
+
+	ID        types.String `tfsdk:"id"`
+	ARN       types.String `tfsdk:"arn"`
+	TableID   types.String `tfsdk:"table_id"`
+	StreamARN types.String `tfsdk:"stream_arn"`
+	TagsAll   types.Map    `tfsdk:"tags_all"`
+}
+
+func (m *tableModel) name() string { return m.Name.ValueString() }
+
+func (m *tableModel) action() table.Action { return table.Action(m.Action.ValueString()) }
+
+// spec is what m declares. An unknown value reads as undeclared.
+func (m *tableModel) spec() table.Spec {
+	spec := table.Spec{
+		Name: m.name(),
+		Keys: item.KeySchema{Partition: declaredKey(m.PartitionKey), Sort: declaredKey(m.SortKey)},
+		Throughput: table.Throughput{
+			Capacity: declaredUnits(m.ReadCapacity, m.WriteCapacity),
+			Max:      declaredUnits(m.MaxRead, m.MaxWrite),
+			Warm:     memberUnits(m.Warm, "read_units", "write_units"),
+		},
+		Global:         map[string]table.Index{},
+		Local:          map[string]table.Index{},
+		TTLAttribute:   m.TTLAttribute.ValueString(),
+		StreamViewType: m.StreamViewType.ValueString(),
+		KMSKeyARN:      m.KMSKeyARN.ValueString(),
+		Class:          m.Class.ValueString(),
+		Recovery:       m.Recovery.ValueBoolPointer(),
+		Protection:     m.Protection.ValueBoolPointer(),
+		Tags:           values.StringMap(m.TagsAll),
+	}
+	for name, value := range m.Global.Elements() {
+		spec.Global[name] = declaredIndex(value, spec.Keys)
+	}
+	for name, value := range m.Local.Elements() {
+		spec.Local[name] = declaredIndex(value, spec.Keys)
+	}
+	return spec
+}
+
+// layoutKnown reports whether the keys and the indexes are known.
+func (m *tableModel) layoutKnown(ctx context.Context) bool {
+	return whollyKnown(ctx, m.PartitionKey, m.SortKey, m.Global, m.Local)
+}
+
+func (m *tableModel) s3Import() *table.S3Import {
+	if m.Import.IsNull() {
+		return nil
+	}
+	source := &table.S3Import{
+		Bucket:       memberText(m.Import, "bucket", ""),
+		KeyPrefix:    memberText(m.Import, "key_prefix", ""),
+		BucketOwner:  memberText(m.Import, "bucket_owner", ""),
+		Format:       memberText(m.Import, "format", ""),
+		Compression:  memberText(m.Import, "compression", "NONE"),
+		CSVDelimiter: memberText(m.Import, "csv_delimiter", ""),
+	}
+	for _, element := range memberOf[types.List](m.Import, "csv_header").Elements() {
+		column, _ := element.(types.String)
+		source.CSVHeader = append(source.CSVHeader, column.ValueString())
+	}
+	return source
+}
+
+// declaredIndex reads a global or a local index.
+func declaredIndex(object attr.Value, tableKeys item.KeySchema) table.Index {
+	index := table.Index{
+		Keys:       item.Index{Partition: declaredKeyParts(object, "partition_key"), Sort: declaredKeyParts(object, "sort_key")},
+		Projection: memberText(object, "projection_type", "ALL"),
+		NonKey:     slices.Sorted(slices.Values(values.Strings(memberOf[types.Set](object, "non_key_attributes").Elements()))),
+		Throughput: table.Throughput{
+			Capacity: memberUnits(object, "read_capacity", "write_capacity"),
+			Max:      memberUnits(object, "max_read_request_units", "max_write_request_units"),
+			Warm:     memberUnits(memberOf[types.Object](object, "warm_throughput"), "read_units", "write_units"),
+		},
+	}
+	if index.Keys.Partition == nil {
+		index.Keys.Partition = []item.KeyAttr{tableKeys.Partition}
+	}
+	return index
+}
+
+// declaredKeyParts reads an index's key from the argument, or from its plural.
+func declaredKeyParts(index attr.Value, argument string) (parts []item.KeyAttr) {
+	if single := memberOf[types.Object](index, argument); !single.IsNull() {
+		return []item.KeyAttr{declaredKey(single)}
+	}
+	for _, part := range memberOf[types.List](index, argument+"s").Elements() {
+		parts = append(parts, declaredKey(part))
+	}
+	return parts
+}
+
+func declaredKey(object attr.Value) item.KeyAttr {
+	if object.IsNull() {
+		return item.KeyAttr{}
+	}
+	return item.KeyAttr{Name: memberText(object, "name", ""), Kind: item.KindOfTag(memberText(object, "type", "S"))}
+}
+
+func declaredUnits(read, write types.Int64) table.Units {
+	return table.Units{Read: read.ValueInt64(), Write: write.ValueInt64()}
+}
+
+func memberUnits(object attr.Value, read, write string) table.Units {
+	return declaredUnits(memberOf[types.Int64](object, read), memberOf[types.Int64](object, write))
+}
+
+// memberText takes a default, as validation sees the configuration without the schema's.
+func memberText(object attr.Value, name, ifNull string) string {
+	if text := memberOf[types.String](object, name); !text.IsNull() {
+		return text.ValueString()
+	}
+	return ifNull
+}
+
+// memberOf is null if the object is null or unknown, or has no such member.
+func memberOf[T attr.Value](object attr.Value, name string) T {
+	whole, _ := object.(types.Object)
+	member, _ := whole.Attributes()[name].(T)
+	return member
+}
+
+func whollyKnown(ctx context.Context, values ...attr.Value) bool {
+	return !slices.ContainsFunc(values, func(value attr.Value) bool {
+		raw, err := value.ToTerraformValue(ctx)
+		return err != nil || !raw.IsFullyKnown()
+	})
+}

@@ -1,0 +1,245 @@
+// Package tableresource is dynamodb_table, as a resource and as a list for `terraform query`.
+package tableresource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/provider/session"
+	"terraform-provider-dynamodb/internal/table"
+)
+
+// Adding an index to an empty table takes AWS a quarter of an hour.
+const (
+	tableChangeTimeout = time.Hour
+	tableImportTimeout = 24 * time.Hour
+	tableBriefTimeout  = 10 * time.Minute
+)
+
+type tableResource struct {
+	session *session.Session
+}
+
+var (
+	_ resource.ResourceWithConfigure      = (*tableResource)(nil)
+	_ resource.ResourceWithValidateConfig = (*tableResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*tableResource)(nil)
+	_ resource.ResourceWithIdentity       = (*tableResource)(nil)
+	_ resource.ResourceWithImportState    = (*tableResource)(nil)
+	_ resource.ResourceWithMoveState      = (*tableResource)(nil)
+)
+
+// New returns the dynamodb_table resource.
+func New() resource.Resource { return &tableResource{} }
+
+func (*tableResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + "_table"
+}
+
+func (r *tableResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	r.session = session.From(req.ProviderData)
+}
+
+func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	var plan tableModel
+	diags := &resp.Diagnostics
+	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
+		return
+	}
+	entry, release := r.session.Ledger.Open(plan.name())
+	defer release()
+	action, limit := plan.action(), tableChangeTimeout
+	if action == table.DropAndCreate && entry.Dropped {
+		action = table.DropIfExistsAndCreate // the first half of this replacement did the drop
+	}
+	if !plan.Import.IsNull() {
+		limit = tableImportTimeout
+	}
+
+	var outcome table.Outcome
+	err := r.call(ctx, "create", plan.Timeouts.Create, limit, diags, func(ctx context.Context, api *dynamodb.Client) (err error) {
+		outcome, err = table.Establish(ctx, api, action, plan.spec(), plan.s3Import())
+		return err
+	})
+	if outcome.Table == nil {
+		verb := "create"
+		if action == table.None {
+			verb = "use"
+		}
+		diags.AddError(operation.CannotTable(verb, plan.name()), operation.Sentence(err))
+		return
+	}
+	entry.Kept = outcome.Table.Identity
+	record := tableRecord{Owned: plan.action().Owns(outcome.Made)}
+	if plan.DeleteOnDestroy.IsUnknown() {
+		plan.DeleteOnDestroy = types.BoolValue(record.Owned)
+	}
+	if err != nil {
+		// The next apply must be able to start over: `create` would find the table in
+		// its way, and `create_if_not_exists` would take half an import for a whole one.
+		if action == table.Create || (action == table.CreateIfNotExists && !plan.Import.IsNull()) {
+			plan.DeleteOnDestroy = types.BoolValue(true)
+		}
+		diags.AddError(operation.CannotTable("create", plan.name()), operation.Sentence(err)+
+			"\n\nThe unfinished table exists, and is in state as tainted: the next apply replaces it. To keep it and finish it in place, untaint it first.")
+	}
+	plan.identify(outcome.Table)
+	warnIgnored(plan.name(), outcome, diags)
+	record.save(ctx, resp.Private, outcome.Table, diags)
+	diags.Append(resp.State.Set(ctx, &plan)...)
+	diags.Append(resp.Identity.Set(ctx, tableIdentity{plan.Name})...)
+}
+
+func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var state tableModel
+	diags := &resp.Diagnostics
+	diags.Append(req.State.Get(ctx, &state)...)
+	// OpenTofu sends no identity back, and the framework demands one even of a resource that is gone.
+	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
+	record := readTableRecord(ctx, req.Private, diags)
+	if diags.HasError() || !r.session.Known() {
+		return
+	}
+	var found *table.Description
+	err := r.call(ctx, "read", state.Timeouts.Read, tableBriefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) (err error) {
+		switch found, err = table.Describe(ctx, api, state.name()); {
+		case err != nil:
+			return err
+		case found.Deleting():
+			return table.ErrNotFound
+		case state.TableID.IsNull():
+			record = tableRecord{Owned: true, Inherited: true}
+			return r.takeOver(ctx, api, found, &state)
+		case found.Identity != state.TableID.ValueString():
+			if err := disown(found, &state, &record, diags); err != nil {
+				return err
+			}
+		}
+		if found.Creating() {
+			return nil // its settings cannot be read yet, and an import may run for hours
+		}
+		settings, err := table.Observe(ctx, api, found, state.spec())
+		state.show(settings)
+		return err
+	})
+	switch {
+	case errors.Is(err, table.ErrNotFound):
+		resp.State.RemoveResource(ctx)
+	case err != nil:
+		diags.AddError(operation.CannotTable("read", state.name()), operation.Sentence(err))
+	default:
+		state.identify(found)
+		r.hold(&state, record)
+		record.save(ctx, resp.Private, found, diags)
+		diags.Append(resp.State.Set(ctx, &state)...)
+	}
+}
+
+// disown handles a table that was re-created outside Terraform, as by a restore.
+// With the same keys it is managed as an adopted one; otherwise it is a stranger.
+func disown(found *table.Description, state *tableModel, record *tableRecord, diags *diag.Diagnostics) error {
+	if found.Settings.Fits(state.spec()) != nil {
+		return table.ErrNotFound
+	}
+	if state.DeleteOnDestroy.ValueBool() {
+		diags.AddWarning(fmt.Sprintf("Table %q was re-created outside this resource", state.name()),
+			"The new table is managed as an adopted one, which a destroy leaves in place. To change that, apply `delete_on_destroy = true`.")
+	}
+	state.DeleteOnDestroy, record.Owned = types.BoolValue(false), false
+	return nil
+}
+
+func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var state, plan tableModel
+	diags := &resp.Diagnostics
+	diags.Append(req.State.Get(ctx, &state)...)
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
+	record := readTableRecord(ctx, req.Private, diags)
+	if diags.HasError() {
+		return
+	}
+	var outcome table.Outcome
+	err := r.call(ctx, "update", plan.Timeouts.Update, tableChangeTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
+		found, err := table.WaitUsable(ctx, api, plan.name())
+		if err != nil {
+			return err
+		}
+		if !state.TableID.IsNull() && found.Identity != state.TableID.ValueString() {
+			return fmt.Errorf("%w since the last refresh; plan again", table.ErrReplaced)
+		}
+		before := record.managed(&state, &plan)
+		if outcome, err = table.Converge(ctx, api, found, before, plan.spec()); err != nil && !record.Inherited && plan.action() != table.None {
+			state.show(table.Reached(ctx, api, before, plan.spec()))
+		}
+		return err
+	})
+	if err != nil {
+		diags.AddError(operation.CannotTable("update", plan.name()), operation.Sentence(err))
+		diags.Append(resp.State.Set(ctx, &state)...)
+		return
+	}
+	streamARN := plan.StreamARN
+	if plan.identify(outcome.Table); !streamARN.IsUnknown() {
+		plan.StreamARN = streamARN // an undeclared stream may have changed since the plan
+	}
+	warnIgnored(plan.name(), outcome, diags)
+	tableRecord{Owned: record.Owned && plan.action() != table.None}.save(ctx, resp.Private, outcome.Table, diags)
+	diags.Append(resp.State.Set(ctx, &plan)...)
+}
+
+func (r *tableResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var state tableModel
+	diags := &resp.Diagnostics
+	if diags.Append(req.State.Get(ctx, &state)...); diags.HasError() || !state.DeleteOnDestroy.ValueBool() {
+		return
+	}
+	entry, release := r.session.Ledger.Open(state.name())
+	defer release()
+	stays := fmt.Sprintf("Table %q was not deleted", state.name())
+	switch identity := state.TableID.ValueString(); {
+	case identity == "":
+		diags.AddError(operation.CannotTable("delete", state.name()), "The table has not been read since it was moved. Run again without -refresh=false.")
+	case entry.Kept == identity:
+		diags.AddWarning(stays, "Another resource has adopted it in this apply.")
+	case entry.Kept != "": // this apply has already put a new table in its place
+	default:
+		err := r.call(ctx, "delete", state.Timeouts.Delete, tableBriefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
+			return table.Drop(ctx, api, state.name(), identity)
+		})
+		if entry.Dropped = err == nil; errors.Is(err, table.ErrReplaced) {
+			diags.AddWarning(stays, "The table in state is gone, and the one that has its name now is a newer one.")
+		} else if err != nil {
+			diags.AddError(operation.CannotTable("delete", state.name()), operation.Sentence(err))
+		}
+	}
+}
+
+// call runs work under the named timeout, whose default is limit.
+func (r *tableResource) call(ctx context.Context, name string, timeout operation.TimeoutGetter, limit time.Duration, diags *diag.Diagnostics, work func(context.Context, *dynamodb.Client) error) error {
+	limit, problems := timeout(ctx, limit)
+	diags.Append(problems...)
+	ctx, cancel := operation.WithTimeout(ctx, name, limit)
+	defer cancel()
+	api, err := r.session.Client(ctx)
+	if err != nil {
+		return err
+	}
+	return work(ctx, api)
+}
+
+func warnIgnored(name string, outcome table.Outcome, diags *diag.Diagnostics) {
+	if len(outcome.Ignored) > 0 {
+		diags.AddWarning(fmt.Sprintf("Table %q does not show all its settings", name),
+			"The endpoint accepted "+strings.Join(outcome.Ignored, ", ")+", but the table is unchanged. Emulators ignore some settings; the next plan will try again.")
+	}
+}
