@@ -15,9 +15,9 @@ import (
 
 // Client does one job on one table, and keeps that job's totals.
 type Client struct {
-	api   *dynamodb.Client
-	table string
-	watch watch
+	api    *dynamodb.Client
+	table  string
+	stalls stallDetector
 
 	mu     sync.Mutex
 	totals Totals
@@ -45,7 +45,7 @@ func (c *Client) Totals() Totals {
 	return c.totals
 }
 
-func (c *Client) count(more Totals) {
+func (c *Client) addTotals(more Totals) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.totals.Retries += more.Retries
@@ -54,22 +54,22 @@ func (c *Client) count(more Totals) {
 
 // retry repeats call until it succeeds, fails for good, or the job has stalled.
 func (c *Client) retry(ctx context.Context, call func() (units float64, err error)) error {
-	for strikes := 1; ; strikes++ {
+	for failures := 1; ; failures++ {
 		units, err := call()
 		switch {
 		case err == nil:
-			c.watch.progressed(units)
+			c.stalls.recordProgress(units)
 			return nil
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case !connect.Throttled(err) && !connect.Transient(err):
 			return err
 		}
-		c.count(Totals{Retries: 1})
-		if err := c.watch.failed(err); err != nil {
+		c.addTotals(Totals{Retries: 1})
+		if err := c.stalls.recordFailure(err); err != nil {
 			return err
 		}
-		if err := connect.Sleep(ctx, connect.Backoff(strikes)); err != nil {
+		if err := connect.Sleep(ctx, connect.Backoff(failures)); err != nil {
 			return err
 		}
 	}

@@ -32,16 +32,16 @@ type getter struct {
 func (c *Client) Get(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) error {
 	g := &getter{Client: c, schema: schema, keys: keys, visit: visit}
 	g.itemSize.Store(firstSizeGuess)
-	p := pump[int]{
+	d := dispatcher[int]{
 		client: c, batchSize: maxKeysInBatch, send: g.send,
-		finished: func(*task[int]) error { return nil }, abandoned: func(*task[int]) {},
+		onDone: func(*task[int]) error { return nil }, onAbandoned: func(*task[int]) {},
 	}
-	return p.run(ctx, func(submit func(*task[int]) error) error {
+	return d.run(ctx, func(submit func(*task[int]) error) error {
 		// Neighbours tend to share a partition, so go through the keys in strides.
 		stride := len(keys)/maxKeysInBatch + 1
 		for start := range stride {
 			for i := start; i < len(keys); i += stride {
-				t := p.newTask()
+				t := d.newTask()
 				t.work, t.size, t.units = i, int(g.itemSize.Load()), 1
 				if err := submit(t); err != nil {
 					return err
@@ -82,6 +82,6 @@ func (g *getter) send(ctx context.Context, tasks []*task[int]) (r reply[int]) {
 		unprocessed = append(unprocessed, rest.Keys...)
 	}
 	r.consumed = float64(len(tasks) - len(unprocessed) + size/readUnitBytes)
-	r.left, r.err = handedBack(g.schema, unprocessed, tasks, g.keyAt)
+	r.remaining, r.err = unprocessedTasks(g.schema, unprocessed, tasks, g.keyAt)
 	return r
 }

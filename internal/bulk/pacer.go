@@ -14,7 +14,7 @@ const (
 	// timerSlack lets a schedule make up for a timer that fired late.
 	timerSlack = 10 * time.Millisecond
 
-	firstStep = 0.03
+	firstSpeedUp = 0.03
 )
 
 // schedule spaces calls out evenly.
@@ -22,7 +22,7 @@ type schedule struct {
 	next time.Time
 }
 
-func (s *schedule) book(duration time.Duration) {
+func (s *schedule) reserve(duration time.Duration) {
 	if earliest := time.Now().Add(-timerSlack); s.next.Before(earliest) {
 		s.next = earliest
 	}
@@ -38,14 +38,14 @@ func timeFor(units, perSecond float64) time.Duration {
 // through, and after clean ones it speeds up by ever larger steps.
 type pacer struct {
 	schedule
-	rate  float64 // units a second; zero is no limit
-	step  float64
-	round *round
+	rate    float64 // units a second; zero is no limit
+	speedUp float64
+	round   *round
 
-	// background is the share that is still refused after slowing down. The rate is
+	// backgroundShare is the share that is still refused after slowing down. The rate is
 	// not its cause, so slowing down further would only stall the load.
-	background float64
-	lastShare  float64 // refused in the last round after slowing down
+	backgroundShare float64
+	lastShare       float64 // refused in the last round after slowing down
 }
 
 // round gathers the replies to the calls sent at one rate.
@@ -57,19 +57,19 @@ type round struct {
 	answered, refused int
 }
 
-// sending books a call, and returns the round to report its reply to.
-func (p *pacer) sending(units float64) *round {
+// recordCall books a call, and returns the round to report its reply to.
+func (p *pacer) recordCall(units float64) *round {
 	if p.round == nil {
 		p.round = &round{began: time.Now()}
 	}
 	if p.rate > 0 {
-		p.book(min(timeFor(units, p.rate), longestPause))
+		p.reserve(min(timeFor(units, p.rate), longestPause))
 	}
 	p.round.sentUnits += units
 	return p.round
 }
 
-func (p *pacer) answered(r *round, items, refused int) {
+func (p *pacer) recordReply(r *round, items, refused int) {
 	if r != p.round {
 		return
 	}
@@ -88,15 +88,15 @@ func (p *pacer) answered(r *round, items, refused int) {
 	share := float64(r.refused) / float64(r.answered)
 	if r.afterSlowing && share < 0.75 {
 		// Once may be the end of banked capacity; twice running is not.
-		p.background = (p.background + min(share, p.lastShare)) / 2
+		p.backgroundShare = (p.backgroundShare + min(share, p.lastShare)) / 2
 		p.lastShare = share
 	}
-	slowDown := share > min(1.5*p.background+0.02, 0.9)
+	slowDown := share > min(1.5*p.backgroundShare+0.02, 0.9)
 	if slowDown {
-		p.rate, p.step = 0.9*sentRate*max((1-share)/(1-p.background), 0.1), firstStep
+		p.rate, p.speedUp = 0.9*sentRate*max((1-share)/(1-p.backgroundShare), 0.1), firstSpeedUp
 	} else if p.rate > 0 {
-		p.rate = min(max(p.rate, sentRate)*(1+p.step+p.background), 4*sentRate)
-		p.step = min(1.4*p.step, 0.5)
+		p.rate = min(max(p.rate, sentRate)*(1+p.speedUp+p.backgroundShare), 4*sentRate)
+		p.speedUp = min(1.4*p.speedUp, 0.5)
 	}
 	p.round = &round{began: time.Now(), afterSlowing: slowDown}
 }

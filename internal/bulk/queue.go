@@ -16,12 +16,12 @@ type task[T any] struct {
 	size      int
 	units     float64
 
-	strikes int  // calls in a row that achieved nothing
-	tried   bool // it was in a call
-	inDoubt bool // a call may have been carried out without a reply
-	alone   bool // it shared a batch that was refused as invalid
+	failures  int  // calls in a row that achieved nothing
+	tried     bool // it was in a call
+	inDoubt   bool // a call may have been carried out without a reply
+	sendAlone bool // it shared a batch that was refused as invalid
 
-	request  []byte // its part of a batch's body
+	encoded  []byte // its part of a batch's body
 	attrsSet int    // how far a wide update has come
 
 	next *task[T]
@@ -60,20 +60,20 @@ func (q *queue[T]) push(t *task[T]) {
 	q.turns = append(q.turns, l)
 }
 
-// ripe reports whether reading further ahead would not make the next batch better.
-func (q *queue[T]) ripe(batchSize int) bool {
+// readyToSend reports whether reading further ahead would not make the next batch better.
+func (q *queue[T]) readyToSend(batchSize int) bool {
 	if q.bytes >= readAheadBytes {
 		return true
 	}
 	return q.length >= batchSize && (len(q.turns) >= enoughLanes || q.turns[0].first.partition == "")
 }
 
-// take removes the next batch: at least one task, and more within the limits.
-func (q *queue[T]) take(maxTasks int, maxUnits float64) batch[T] {
+// nextBatch removes the next batch: at least one task, and more within the limits.
+func (q *queue[T]) nextBatch(maxTasks int, maxUnits float64) batch[T] {
 	b := batch[T]{tasks: make([]*task[T], 0, min(maxTasks, q.length))}
 	for q.length > 0 && len(b.tasks) < maxTasks {
 		t := q.turns[0].first
-		if len(b.tasks) > 0 && (t.alone || b.tasks[0].alone || b.size+t.size > maxBatchBytes || b.units+t.units > maxUnits) {
+		if len(b.tasks) > 0 && (t.sendAlone || b.tasks[0].sendAlone || b.size+t.size > maxBatchBytes || b.units+t.units > maxUnits) {
 			break
 		}
 		q.pop()

@@ -24,6 +24,9 @@ type Cursor struct {
 	key map[string]types.AttributeValue
 }
 
+// After returns the cursor just past key. No item needs to have that key.
+func After(key item.Item) Cursor { return Cursor{key: key.SDK()} }
+
 // PageRequest asks for part of a table or an index. Reads of a table are consistent.
 type PageRequest struct {
 	Index             string
@@ -97,9 +100,9 @@ func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit
 	for segment := range segments {
 		group.Go(func() error {
 			request := PageRequest{Segment: segment, Segments: segments}
-			fitting := maxPageItems / 4
+			itemsThatFit := maxPageItems / 4
 			for {
-				request.Limit = min(limit(), fitting)
+				request.Limit = min(limit(), itemsThatFit)
 				page, err := c.Page(ctx, request)
 				if err == nil {
 					err = visit(page)
@@ -107,7 +110,7 @@ func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit
 				if err != nil || page.Last {
 					return err
 				}
-				request.After, fitting = page.Next, max(pageBytes*len(page.Items)/(page.size+1), minPageItems)
+				request.After, itemsThatFit = page.Next, max(pageBytes*len(page.Items)/(page.size+1), minPageItems)
 			}
 		})
 	}

@@ -82,10 +82,10 @@ type writer struct {
 // a Conflict or Invalid. An error from either function ends the job.
 func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(submit func(Write) error) error, report func(Result) error) error {
 	w := writer{c, options}
-	p := pump[Result]{
+	d := dispatcher[Result]{
 		client: c, batchSize: 1, ceiling: options.UnitsPerSecond, send: w.send,
-		finished: func(t *writeTask) error { return report(t.work) },
-		abandoned: func(t *writeTask) {
+		onDone: func(t *writeTask) error { return report(t.work) },
+		onAbandoned: func(t *writeTask) {
 			if t.work.Outcome = NotWritten; t.inDoubt {
 				t.work.Outcome = InDoubt
 			}
@@ -93,15 +93,15 @@ func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(s
 		},
 	}
 	if options.Batch {
-		p.batchSize = maxWritesInBatch
+		d.batchSize = maxWritesInBatch
 	}
-	return p.run(ctx, func(submit func(*writeTask) error) error {
+	return d.run(ctx, func(submit func(*writeTask) error) error {
 		return produce(func(write Write) error {
 			size := max(write.Item.Size(), len(write.Key))
-			t := p.newTask()
+			t := d.newTask()
 			t.size, t.units = size, float64((size+writeUnitBytes-1)/writeUnitBytes)
 			if options.Batch {
-				t.request, write.Item = w.appendRequest(t.request, write), nil
+				t.encoded, write.Item = w.appendRequest(t.encoded, write), nil
 			}
 			write.Item = slices.Clone(write.Item)
 			t.work.Write = write
@@ -119,12 +119,12 @@ func (w writer) send(ctx context.Context, tasks []*writeTask) (r reply[Result]) 
 	} else {
 		r.consumed, r.err = w.sendOne(ctx, tasks[0])
 	}
-	w.count(Totals{WriteUnits: r.consumed})
+	w.addTotals(Totals{WriteUnits: r.consumed})
 
 	switch {
 	case r.err == nil:
 	case connect.Invalid(r.err) && len(tasks) > 1:
-		r.err = errSplit
+		r.err = errSplitBatch
 	case connect.Invalid(r.err):
 		tasks[0].work.Outcome = Invalid
 		tasks[0].work.Cause = fmt.Errorf("DynamoDB refuses the item: %s", connect.ErrorMessage(r.err))
@@ -148,7 +148,7 @@ func (w writer) batchBody(tasks []*writeTask) []byte {
 	head, _ := jsontext.AppendQuote([]byte(`{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`), w.table) // valid UTF-8, from Terraform
 	parts := append(make([][]byte, 0, 2*len(tasks)+2), head, []byte(":["))
 	for _, t := range tasks {
-		parts = append(parts, t.request, comma)
+		parts = append(parts, t.encoded, comma)
 	}
 	parts[len(parts)-1] = []byte("]}}")
 	return bytes.Join(parts, nil)
@@ -176,23 +176,23 @@ func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Resu
 			}
 		}
 	}
-	r.left, r.err = handedBack(w.Keys, unprocessed, tasks, func(work *Result) item.Key { return work.Key })
+	r.remaining, r.err = unprocessedTasks(w.Keys, unprocessed, tasks, func(work *Result) item.Key { return work.Key })
 	return r
 }
 
 var errStrayItem = errors.New("the table replied with an item that was not in the request")
 
-// handedBack finds the tasks that a reply lists as unprocessed.
-func handedBack[T any](keys item.KeySchema, unprocessed []map[string]types.AttributeValue, tasks []*task[T], keyOf func(*T) item.Key) ([]*task[T], error) {
-	var left []*task[T]
+// unprocessedTasks finds the tasks that a reply lists as unprocessed.
+func unprocessedTasks[T any](keys item.KeySchema, unprocessed []map[string]types.AttributeValue, tasks []*task[T], keyOf func(*T) item.Key) ([]*task[T], error) {
+	var remaining []*task[T]
 	for _, attributes := range unprocessed {
 		t, err := taskFor(keys, item.FromSDK(attributes), tasks, keyOf)
 		if err != nil {
 			return nil, err
 		}
-		left = append(left, t)
+		remaining = append(remaining, t)
 	}
-	return left, nil
+	return remaining, nil
 }
 
 func taskFor[T any](keys item.KeySchema, it item.Item, tasks []*task[T], keyOf func(*T) item.Key) (*task[T], error) {

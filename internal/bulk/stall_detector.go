@@ -1,0 +1,41 @@
+package bulk
+
+import (
+	"fmt"
+	"sync"
+	"time"
+)
+
+const (
+	stallTimeout    = time.Minute
+	maxStallTimeout = 8 * time.Minute // a 400 KB item on one write unit
+)
+
+// stallDetector decides when to give up: never while something gets through.
+type stallDetector struct {
+	mu           sync.Mutex
+	failingSince time.Time
+	lastUnits    float64
+}
+
+func (s *stallDetector) recordProgress(units float64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failingSince, s.lastUnits = time.Time{}, units
+}
+
+// recordFailure notes a call that achieved nothing, and returns an error once that has
+// gone on for too long.
+func (s *stallDetector) recordFailure(cause error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.failingSince.IsZero() {
+		s.failingSince = time.Now()
+	}
+	// The smallest table pays off a call at one unit a second.
+	debt := time.Duration(s.lastUnits * float64(time.Second))
+	if waited := time.Since(s.failingSince); waited > min(max(stallTimeout, debt+stallTimeout/2), maxStallTimeout) {
+		return fmt.Errorf("no progress for %s: %s", waited.Round(time.Second), cause)
+	}
+	return nil
+}
