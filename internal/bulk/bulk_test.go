@@ -49,7 +49,7 @@ func (w world) limit(limits capacity.Limits) {
 	w.db.Set(memdb.Settings{Delay: 20 * time.Millisecond, Limits: limits})
 }
 
-// rows are grouped under the given number of partition keys.
+// rows returns items that are grouped under the given number of partition keys.
 func rows(count, partitions int) (items []item.Item) {
 	for i := range count {
 		items = append(items, item.Item{{Name: "p", Value: item.Int(int64(i * partitions / count))}, {Name: "s", Value: item.Int(int64(i))}})
@@ -256,7 +256,8 @@ func TestLookupScansOnlyATableThatIsMostlyWanted(t *testing.T) {
 				err := w.client.Lookup(w.Context(), keys, wanted, func(i int, it item.Item) {
 					mu.Lock()
 					defer mu.Unlock()
-					if found = append(found, it); keysOf([]item.Item{it})[0] != wanted[i] {
+					found = append(found, it)
+					if keysOf([]item.Item{it})[0] != wanted[i] {
 						w.Errorf("position %d is not that of %v", i, it)
 					}
 				})

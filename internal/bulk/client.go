@@ -1,5 +1,5 @@
 // Package bulk reads and writes many items at once. It is the only place that
-// retries and paces those calls: it goes on for as long as there is progress.
+// paces those calls, and it retries them for as long as there is progress.
 package bulk
 
 import (
@@ -25,7 +25,8 @@ type Client struct {
 
 // Totals sums up a client's calls.
 type Totals struct {
-	Retries    int // calls that failed or left something to send again
+	// Retries counts the calls that failed or left something to send again.
+	Retries    int
 	WriteUnits float64
 }
 

@@ -11,19 +11,20 @@ import (
 )
 
 const (
-	// Calls in flight start few, so that a small table is not flooded before it can object.
+	// The window is how many calls may be in flight. It starts small, so that a small
+	// table is not flooded before it can throttle.
 	firstWindow = 16
 	maxWindow   = 256
 
 	maxBytesInFlight = 8 << 20
 
-	// A call that fails this slowly may have been starved by the others on a thin line.
+	// A call that fails this slowly may have been starved by the others on a slow network.
 	slowCall = 10 * time.Second
 )
 
 var errUnprocessed = errors.New("the table keeps handing items back unprocessed")
 
-// batch is the tasks of one call and, once it is back, what became of them.
+// batch holds the tasks of one call, and later its reply.
 type batch[T any] struct {
 	tasks []*task[T]
 	size  int
@@ -34,7 +35,7 @@ type batch[T any] struct {
 	took time.Duration
 }
 
-// reply is the result of a call. Unless err is set, every task not in left is done.
+// reply is the result of a call. Unless err is set, every task not in remaining is done.
 type reply[T any] struct {
 	remaining []*task[T]
 	consumed  float64
@@ -46,15 +47,15 @@ type reply[T any] struct {
 type dispatcher[T any] struct {
 	client      *Client
 	batchSize   int
-	ceiling     float64 // units a second; zero is none
+	ceiling     float64 // The ceiling is in units a second. Zero means none.
 	send        func(context.Context, []*task[T]) reply[T]
 	onDone      func(*task[T]) error
-	onAbandoned func(*task[T]) // for each unfinished task that was tried, if the pump fails
+	onAbandoned func(*task[T]) // If the job fails, this gets each task that was tried and is not done.
 
 	queue           queue[T]
-	freeTasks       *task[T] // finished tasks, linked, whose memory new ones take over
+	freeTasks       *task[T] // This list holds finished tasks, whose memory new ones reuse.
 	pacer           pacer
-	ceilingSchedule schedule // under the ceiling
+	ceilingSchedule schedule // This spaces calls out to stay under the ceiling.
 	window          float64
 	inFlight        int
 	bytesInFlight   int
@@ -68,7 +69,8 @@ func (d *dispatcher[T]) newTask() *task[T] {
 	if t == nil {
 		return &task[T]{}
 	}
-	d.freeTasks, *t = t.next, task[T]{encoded: t.encoded[:0]}
+	d.freeTasks = t.next
+	*t = task[T]{encoded: t.encoded[:0]}
 	return t
 }
 
@@ -96,7 +98,7 @@ func (d *dispatcher[T]) run(ctx context.Context, produce func(submit func(*task[
 	return err
 }
 
-// step does one thing: it takes in a reply, sends a batch, or waits for its turn to.
+// step does one thing: it takes in a reply, sends a batch, or waits until it may send one.
 func (d *dispatcher[T]) step(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -146,7 +148,7 @@ func (d *dispatcher[T]) runWorker(ctx context.Context) {
 	for b := range d.calls {
 		failures := slices.MinFunc(b.tasks, func(a, b *task[T]) int { return a.failures - b.failures }).failures
 		if failures > 1 {
-			_ = connect.Sleep(ctx, connect.Backoff(failures)) // if it is cut short, send fails for the same reason
+			_ = connect.Sleep(ctx, connect.Backoff(failures)) // If ctx ends the sleep, send reports that.
 		}
 		began := time.Now()
 		b.reply = d.send(ctx, b.tasks)
@@ -155,6 +157,7 @@ func (d *dispatcher[T]) runWorker(ctx context.Context) {
 	}
 }
 
+// receive takes in a reply. It returns an error only if the job must stop.
 func (d *dispatcher[T]) receive(ctx context.Context, b batch[T]) error {
 	d.inFlight--
 	d.bytesInFlight -= b.size
@@ -165,7 +168,7 @@ func (d *dispatcher[T]) receive(ctx context.Context, b batch[T]) error {
 	d.requeue(b, progress)
 	if progress {
 		d.client.stalls.recordProgress(b.consumed)
-		d.chargeToCeiling(b.consumed - b.units) // indexes and replaced items cost extra
+		d.chargeToCeiling(b.consumed - b.units) // Indexes and replaced items cost more than the estimate.
 		d.window = min(d.window+0.5, maxWindow)
 	}
 
@@ -193,29 +196,33 @@ func (d *dispatcher[T]) receive(ctx context.Context, b batch[T]) error {
 	return d.client.stalls.recordFailure(errUnprocessed)
 }
 
-// errSplitBatch is the reply of a send that wants the batch's tasks again, one by one.
+// errSplitBatch asks for the batch's tasks to be sent again one by one, to find the invalid one.
 var errSplitBatch = errors.New("one task spoils the batch")
 
 func (d *dispatcher[T]) requeue(b batch[T], progress bool) {
 	for _, t := range b.remaining {
 		t.tried = true
 		t.sendAlone = t.sendAlone || errors.Is(b.err, errSplitBatch)
-		if t.failures++; progress {
+		if progress {
 			t.failures = 0
+		} else {
+			t.failures++
 		}
 		d.queue.push(t)
 	}
 }
 
-// finish reports all that the batch got done, even past an error.
+// finish reports every task that the batch got done, and returns the first error from onDone.
 func (d *dispatcher[T]) finish(b batch[T]) (err error) {
 	for _, t := range b.tasks {
 		if !slices.Contains(b.remaining, t) {
-			if failure := d.onDone(t); err == nil {
+			failure := d.onDone(t)
+			if err == nil {
 				err = failure
 			}
-			if t.size < smallBodyBytes { // spare tasks that once were large would add up
-				t.next, d.freeTasks = d.freeTasks, t
+			if t.size < smallBodyBytes { // Keeping large tasks for reuse would hold too much memory.
+				t.next = d.freeTasks
+				d.freeTasks = t
 			}
 		}
 	}
@@ -225,7 +232,7 @@ func (d *dispatcher[T]) finish(b batch[T]) (err error) {
 // drain lets the calls in flight come back, so that the caller learns of every write.
 func (d *dispatcher[T]) drain(ctx context.Context) {
 	for d.inFlight > 0 {
-		_ = d.receive(ctx, <-d.replies) // the first error is the one to report
+		_ = d.receive(ctx, <-d.replies) // The job already has an error to report.
 	}
 	for _, l := range d.queue.turns {
 		for t := l.first; t != nil; t = t.next {

@@ -15,10 +15,11 @@ const (
 	maxKeysInBatch = 100
 	readUnitBytes  = 4096
 
-	// Until a reply says otherwise, items are taken to be large, which bounds memory.
+	// Until a reply shows their size, items are assumed to be large, which bounds memory.
 	firstSizeGuess = 40 << 10
 )
 
+// getter sends the calls of one Get. The work of each task is a position in keys.
 type getter struct {
 	*Client
 	schema   item.KeySchema
@@ -64,14 +65,15 @@ func (g *getter) send(ctx context.Context, tasks []*task[int]) (r reply[int]) {
 		return reply[int]{err: err}
 	}
 	found, size := 0, 0
-	for _, items := range out.Responses { // keyed by name or by ARN
+	for _, items := range out.Responses { // The map's key may be the table's name or its ARN.
 		for _, attributes := range items {
 			it := item.FromSDK(attributes)
 			t, err := taskFor(g.schema, it, tasks, g.keyAt)
 			if err != nil {
 				return reply[int]{err: err}
 			}
-			found, size = found+1, size+it.Size()
+			found++
+			size += it.Size()
 			g.visit(t.work, it)
 		}
 	}

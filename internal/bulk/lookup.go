@@ -14,10 +14,12 @@ const keysPerSegment = 500
 
 var errMostlyOthers = errors.New("the scan finds mostly other items")
 
-// Lookup does what Get does for sorted keys, at the lower cost. A scan reads small
-// items for a twentieth of the units but pays for the whole table, and the table's
-// item count is hours old. So Lookup scans for as long as that mostly finds what it
-// wants, and gets the rest by key, as it does when Scan is denied.
+// Lookup does what Get does, but uses a scan where that is cheaper. The keys must be sorted.
+//
+// A scan reads small items for a twentieth of the units, but it pays for the whole table.
+// The table's item count is hours old, so it cannot tell which is cheaper. Lookup therefore
+// scans while most of what it finds is wanted, and then gets the rest by key. It also gets
+// by key if the scan is refused.
 func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) error {
 	if len(keys) == 0 {
 		return nil
@@ -40,9 +42,10 @@ func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.
 	return c.Get(ctx, schema, rest, func(i int, it item.Item) { visit(positions[i], it) })
 }
 
+// scanFor scans for keys, and gives up with errMostlyOthers once it has read too many other items.
 func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) error {
 	segments := min(len(keys)/keysPerSegment+1, maxSegments)
-	// credit is how many more of other people's items the scan may read.
+	// credit is how many more unwanted items the scan may read. Each wanted item earns one.
 	var credit atomic.Int64
 	credit.Store(int64(len(keys)/8 + 4))
 	limit := func() int { return min(max(int(credit.Load())/segments, 1), maxPageItems) }
@@ -61,7 +64,9 @@ func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item
 				earned -= 1 + it.Size()/readUnitBytes
 			}
 		}
-		if credit.Add(int64(earned)) <= 0 && (!page.Last || segments > 1) {
+		creditLeft := credit.Add(int64(earned))
+		wholeTableRead := page.Last && segments == 1
+		if creditLeft <= 0 && !wholeTableRead {
 			return errMostlyOthers
 		}
 		return nil

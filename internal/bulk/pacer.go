@@ -3,17 +3,18 @@ package bulk
 import "time"
 
 const (
-	// A round needs enough replies to judge by. It then ends at this length, or
-	// sooner once this many items were refused.
+	// A round needs roundReplies replies to judge by. It then ends after roundLength,
+	// or sooner once roundRefusals items were refused.
 	roundReplies  = 12
 	roundLength   = 250 * time.Millisecond
 	roundRefusals = 50
 
-	// longestPause keeps calls coming, since a table may bank little capacity.
+	// longestPause limits the gap between calls, because a table may save up little unused capacity.
 	longestPause = 200 * time.Millisecond
 	// timerSlack lets a schedule make up for a timer that fired late.
 	timerSlack = 10 * time.Millisecond
 
+	// firstSpeedUp is the share by which the rate first rises after it was lowered.
 	firstSpeedUp = 0.03
 )
 
@@ -34,18 +35,19 @@ func timeFor(units, perSecond float64) time.Duration {
 }
 
 // pacer finds the rate that a table takes. It sets no limit until items are refused.
-// Then it works in rounds: after one with refusals it drops to just under what got
-// through, and after clean ones it speeds up by ever larger steps.
+// Then it works in rounds. After a round with refusals, it drops to just under the rate
+// that got through. After each round without, it speeds up by a larger step.
 type pacer struct {
 	schedule
-	rate    float64 // units a second; zero is no limit
+	rate    float64 // The rate is in units a second. Zero means no limit.
 	speedUp float64
 	round   *round
 
-	// backgroundShare is the share that is still refused after slowing down. The rate is
-	// not its cause, so slowing down further would only stall the load.
+	// backgroundShare is the share of items that is still refused after slowing down.
+	// The rate is not its cause, so slowing down further would only stall the load.
 	backgroundShare float64
-	lastShare       float64 // refused in the last round after slowing down
+	// lastShare is the share that was refused in the latest round that followed a slowdown.
+	lastShare float64
 }
 
 // round gathers the replies to the calls sent at one rate.
@@ -57,7 +59,7 @@ type round struct {
 	answered, refused int
 }
 
-// recordCall books a call, and returns the round to report its reply to.
+// recordCall reserves time for a call, and returns the round to report its reply to.
 func (p *pacer) recordCall(units float64) *round {
 	if p.round == nil {
 		p.round = &round{began: time.Now()}
@@ -69,12 +71,14 @@ func (p *pacer) recordCall(units float64) *round {
 	return p.round
 }
 
+// recordReply adds a reply to its round, and sets a new rate if that ends the round.
+// It ignores a reply to an earlier round, which was sent at another rate.
 func (p *pacer) recordReply(r *round, items, refused int) {
 	if r != p.round {
 		return
 	}
 	if p.rate == 0 && r.refused == 0 {
-		// Until the first refusal the table may be spending banked capacity.
+		// Until the first refusal, the table may be spending capacity that it saved up.
 		r.replies, r.answered = 0, 0
 	}
 	r.replies++
@@ -87,7 +91,7 @@ func (p *pacer) recordReply(r *round, items, refused int) {
 	sentRate := r.sentUnits / max(elapsed, time.Millisecond).Seconds()
 	share := float64(r.refused) / float64(r.answered)
 	if r.afterSlowing && share < 0.75 {
-		// Once may be the end of banked capacity; twice running is not.
+		// One bad round may only mean that saved capacity ran out, so take the lower of two.
 		p.backgroundShare = (p.backgroundShare + min(share, p.lastShare)) / 2
 		p.lastShare = share
 	}

@@ -1,28 +1,28 @@
 package bulk
 
 const (
-	// The queue reads ahead until it has this many partition keys, or holds this much.
+	// The queue reads ahead until it has this many partition keys, or this many bytes.
 	enoughLanes    = 256
 	readAheadBytes = 48 << 20
 
-	// JSON can take six bytes for one, and a request may have 16 MB.
+	// A request may have 16 MB, and JSON can take six bytes to escape one.
 	maxBatchBytes = 1 << 20
 )
 
 // task is one item's part of a call.
 type task[T any] struct {
 	work      T
-	partition string // empty if there is no need to spread tasks out
+	partition string // This is empty if tasks need not be spread over partition keys.
 	size      int
 	units     float64
 
-	failures  int  // calls in a row that achieved nothing
-	tried     bool // it was in a call
-	inDoubt   bool // a call may have been carried out without a reply
-	sendAlone bool // it shared a batch that was refused as invalid
+	failures  int  // This counts its calls in a row that achieved nothing.
+	tried     bool // It has been in a call.
+	inDoubt   bool // A call may have written it, though no reply said so.
+	sendAlone bool // It was in a batch that was refused as invalid.
 
-	encoded  []byte // its part of a batch's body
-	attrsSet int    // how far a wide update has come
+	encoded  []byte // This is its part of a batch's body.
+	attrsSet int    // This counts the attributes that earlier calls of a wide update have set.
 
 	next *task[T]
 }
@@ -49,7 +49,8 @@ func (q *queue[T]) push(t *task[T]) {
 	q.bytes += t.footprint()
 	t.next = nil
 	if l := q.lanes[t.partition]; l != nil {
-		l.last.next, l.last = t, t
+		l.last.next = t
+		l.last = t
 		return
 	}
 	if q.lanes == nil {
@@ -60,7 +61,7 @@ func (q *queue[T]) push(t *task[T]) {
 	q.turns = append(q.turns, l)
 }
 
-// readyToSend reports whether reading further ahead would not make the next batch better.
+// readyToSend reports whether the queue has read far enough ahead to make a good batch.
 func (q *queue[T]) readyToSend(batchSize int) bool {
 	if q.bytes >= readAheadBytes {
 		return true
@@ -68,7 +69,7 @@ func (q *queue[T]) readyToSend(batchSize int) bool {
 	return q.length >= batchSize && (len(q.turns) >= enoughLanes || q.turns[0].first.partition == "")
 }
 
-// nextBatch removes the next batch: at least one task, and more within the limits.
+// nextBatch removes and returns the next batch. It has at least one task, even if that passes a limit.
 func (q *queue[T]) nextBatch(maxTasks int, maxUnits float64) batch[T] {
 	b := batch[T]{tasks: make([]*task[T], 0, min(maxTasks, q.length))}
 	for q.length > 0 && len(b.tasks) < maxTasks {
@@ -77,11 +78,14 @@ func (q *queue[T]) nextBatch(maxTasks int, maxUnits float64) batch[T] {
 			break
 		}
 		q.pop()
-		b.tasks, b.size, b.units = append(b.tasks, t), b.size+t.size, b.units+t.units
+		b.tasks = append(b.tasks, t)
+		b.size += t.size
+		b.units += t.units
 	}
 	return b
 }
 
+// pop removes the first task of the first lane, and sends that lane to the back.
 func (q *queue[T]) pop() {
 	l := q.turns[0]
 	t := l.first

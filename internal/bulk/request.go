@@ -22,6 +22,7 @@ func withBody(body []byte) func(*dynamodb.Options) {
 	}
 }
 
+// readyBody is a protocol that replaces the body of the request that the SDK has built.
 type readyBody struct {
 	smithyhttp.ClientProtocol
 	body []byte
@@ -42,7 +43,7 @@ func (p readyBody) SerializeRequest(ctx context.Context, schema *smithy.Operatio
 // It then sends headers and body in one system call instead of two.
 type singleWrite struct {
 	dynamodb.HTTPClient
-	body []byte // if the caller has it, which saves a copy
+	body []byte // A caller that has the body sets this, which saves a copy.
 }
 
 func (c singleWrite) Do(request *http.Request) (*http.Response, error) {
@@ -58,5 +59,5 @@ func (c singleWrite) Do(request *http.Request) (*http.Response, error) {
 	return c.HTTPClient.Do(request)
 }
 
-// A larger body does not fit the connection's buffer anyway.
+// smallBodyBytes is the size of a connection's buffer. A larger body takes several writes anyway.
 const smallBodyBytes = 16 << 10

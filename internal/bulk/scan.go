@@ -30,13 +30,13 @@ func After(key item.Item) Cursor { return Cursor{key: key.SDK()} }
 // PageRequest asks for part of a table or an index. Reads of a table are consistent.
 type PageRequest struct {
 	Index             string
-	PartitionKey      *item.Attr // query this key instead of scanning
-	Segment, Segments int        // zero Segments: all
-	Limit             int        // zero: up to 1 MB
+	PartitionKey      *item.Attr // If this is set, the key is queried instead of scanning.
+	Segment, Segments int        // Zero Segments means the whole table.
+	Limit             int        // Zero means as many items as fit in 1 MB.
 	After             Cursor
 }
 
-// Page is some items. It can be empty and still not be the last.
+// Page holds the items of one reply. It can be empty without being the last.
 type Page struct {
 	Items []item.Item
 	Next  Cursor
@@ -110,7 +110,8 @@ func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit
 				if err != nil || page.Last {
 					return err
 				}
-				request.After, itemsThatFit = page.Next, max(pageBytes*len(page.Items)/(page.size+1), minPageItems)
+				request.After = page.Next
+				itemsThatFit = max(pageBytes*len(page.Items)/(page.size+1), minPageItems)
 			}
 		})
 	}

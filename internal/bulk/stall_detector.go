@@ -8,10 +8,10 @@ import (
 
 const (
 	stallTimeout    = time.Minute
-	maxStallTimeout = 8 * time.Minute // a 400 KB item on one write unit
+	maxStallTimeout = 8 * time.Minute // A table with one write unit needs this long for a 400 KB item.
 )
 
-// stallDetector decides when to give up: never while something gets through.
+// stallDetector decides when a job gives up. It never does while something gets through.
 type stallDetector struct {
 	mu           sync.Mutex
 	failingSince time.Time
@@ -32,7 +32,7 @@ func (s *stallDetector) recordFailure(cause error) error {
 	if s.failingSince.IsZero() {
 		s.failingSince = time.Now()
 	}
-	// The smallest table pays off a call at one unit a second.
+	// The smallest table regains one unit a second, so a costly call can block it for this long.
 	debt := time.Duration(s.lastUnits * float64(time.Second))
 	if waited := time.Since(s.failingSince); waited > min(max(stallTimeout, debt+stallTimeout/2), maxStallTimeout) {
 		return fmt.Errorf("no progress for %s: %s", waited.Round(time.Second), cause)

@@ -32,7 +32,8 @@ func (w writer) update(ctx context.Context, t *writeTask) (consumed float64, err
 		if connect.ConditionFailed(err) {
 			t.work.Outcome = Conflict
 			return consumed, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return consumed, err
 		}
 		consumed += capacityUnits(out.ConsumedCapacity)
@@ -40,7 +41,8 @@ func (w writer) update(ctx context.Context, t *writeTask) (consumed float64, err
 			t.work.Stored = item.FromSDK(out.Attributes)
 			return consumed, nil
 		}
-		t.attrsSet, t.inDoubt = t.attrsSet+len(part), true
+		t.attrsSet += len(part)
+		t.inDoubt = true // The item has changed, even if every later call is refused.
 	}
 }
 

@@ -27,19 +27,19 @@ type Op uint8
 // Only Put and Delete can go in a batch.
 const (
 	Put         Op = iota
-	Delete         // needs no Item
-	PutIfAbsent    // a Conflict if there is an item
-	Update         // sets the attributes; a Conflict if there is no item
-	Upsert         // sets the attributes
+	Delete         // Delete needs no Item.
+	PutIfAbsent    // PutIfAbsent is a Conflict if the item exists.
+	Update         // Update sets the attributes. It is a Conflict if the item does not exist.
+	Upsert         // Upsert sets the attributes, and creates the item if it does not exist.
 )
 
 // Write is one item to write. A job must not have one key twice.
 type Write struct {
-	ID       int // the caller's own
+	ID       int // The caller chooses the ID, and gets it back in the Result.
 	Op       Op
 	Key      item.Key
-	Item     item.Item // need not outlast the call to submit
-	WantItem bool      // for Update and Upsert: report the whole item as it then is
+	Item     item.Item // The caller may reuse the item's slice once submit returns.
+	WantItem bool      // This makes Update and Upsert report the whole item after the write.
 }
 
 // Outcome is what became of a Write.
@@ -48,26 +48,26 @@ type Outcome uint8
 // NotWritten and InDoubt are reported only when the job fails.
 const (
 	Written    Outcome = iota
-	Conflict           // the condition did not hold
-	Invalid            // the service will never take this item
-	NotWritten         // tried, and refused each time
-	InDoubt            // tried, and a reply never came
+	Conflict           // The condition did not hold.
+	Invalid            // The service will never take this item.
+	NotWritten         // The service refused every attempt.
+	InDoubt            // An attempt may have been carried out, but no reply said so.
 )
 
 // Result reports on one Write. In a batched job it lacks the Item.
 type Result struct {
 	Write
 	Outcome Outcome
-	Stored  item.Item // under WantItem, and what was in the way of PutIfAbsent
-	Cause   error     // why it is Invalid
+	Stored  item.Item // This is the item that WantItem asked for, or that blocked PutIfAbsent.
+	Cause   error     // This says why the write is Invalid.
 }
 
 // WriteOptions apply to all the writes of a job.
 type WriteOptions struct {
 	Keys           item.KeySchema
 	Batch          bool
-	UnitsPerSecond float64  // a ceiling; zero is none
-	SetIfAbsent    []string // attributes that Upsert leaves alone where they exist
+	UnitsPerSecond float64  // This is a ceiling on write units. Zero means none.
+	SetIfAbsent    []string // Upsert leaves these attributes alone where they exist.
 }
 
 type writeTask = task[Result]
@@ -86,10 +86,11 @@ func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(s
 		client: c, batchSize: 1, ceiling: options.UnitsPerSecond, send: w.send,
 		onDone: func(t *writeTask) error { return report(t.work) },
 		onAbandoned: func(t *writeTask) {
-			if t.work.Outcome = NotWritten; t.inDoubt {
+			t.work.Outcome = NotWritten
+			if t.inDoubt {
 				t.work.Outcome = InDoubt
 			}
-			_ = report(t.work) // the job has already failed
+			_ = report(t.work) // The job has already failed.
 		},
 	}
 	if options.Batch {
@@ -101,7 +102,8 @@ func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(s
 			t := d.newTask()
 			t.size, t.units = size, float64((size+writeUnitBytes-1)/writeUnitBytes)
 			if options.Batch {
-				t.encoded, write.Item = w.appendRequest(t.encoded, write), nil
+				t.encoded = w.appendRequest(t.encoded, write)
+				write.Item = nil
 			}
 			write.Item = slices.Clone(write.Item)
 			t.work.Write = write
@@ -145,7 +147,7 @@ func (w writer) appendRequest(to []byte, write Write) []byte {
 }
 
 func (w writer) batchBody(tasks []*writeTask) []byte {
-	head, _ := jsontext.AppendQuote([]byte(`{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`), w.table) // valid UTF-8, from Terraform
+	head, _ := jsontext.AppendQuote([]byte(`{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`), w.table) // Terraform sends only valid UTF-8.
 	parts := append(make([][]byte, 0, 2*len(tasks)+2), head, []byte(":["))
 	for _, t := range tasks {
 		parts = append(parts, t.encoded, comma)
@@ -167,7 +169,7 @@ func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Resu
 		r.consumed += capacityUnits(&out.ConsumedCapacity[i])
 	}
 	var unprocessed []map[string]types.AttributeValue
-	for _, requests := range out.UnprocessedItems { // keyed by name or by ARN
+	for _, requests := range out.UnprocessedItems { // The map's key may be the table's name or its ARN.
 		for _, request := range requests {
 			if request.DeleteRequest != nil {
 				unprocessed = append(unprocessed, request.DeleteRequest.Key)
@@ -195,6 +197,7 @@ func unprocessedTasks[T any](keys item.KeySchema, unprocessed []map[string]types
 	return remaining, nil
 }
 
+// taskFor finds the task that has the key of an item in a reply.
 func taskFor[T any](keys item.KeySchema, it item.Item, tasks []*task[T], keyOf func(*T) item.Key) (*task[T], error) {
 	key, err := keys.KeyOf(it)
 	i := slices.IndexFunc(tasks, func(t *task[T]) bool { return keyOf(&t.work) == key })
@@ -230,9 +233,11 @@ func (w writer) put(ctx context.Context, t *writeTask) (consumed float64, err er
 	out, err := w.api.PutItem(ctx, in)
 	if err == nil {
 		return capacityUnits(out.ConsumedCapacity), nil
-	} else if !connect.ConditionFailed(err) {
+	}
+	if !connect.ConditionFailed(err) {
 		return 0, err
 	}
+	// The item in the way may be our own, from an attempt whose reply was lost.
 	err = w.Get(ctx, w.Keys, []item.Key{t.work.Key}, func(_ int, stored item.Item) { t.work.Stored = stored })
 	if ownAttempt := t.inDoubt && t.work.Stored.Digest() == t.work.Item.Digest(); !ownAttempt {
 		t.work.Outcome = Conflict
