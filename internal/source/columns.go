@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -26,7 +27,7 @@ func (h *headerSearch) accepts(place Place, cells []string) bool {
 	if width == 0 && len(cells) > 0 {
 		return false
 	}
-	if h.first.origin == nil {
+	if h.first.Origin == nil {
 		h.first = place
 	}
 	exact := true
@@ -34,13 +35,13 @@ func (h *headerSearch) accepts(place Place, cells []string) bool {
 		if slices.Contains(cells, wanted) {
 			continue
 		}
-		if !slices.ContainsFunc(cells, func(cell string) bool { return fold(cell) == fold(wanted) }) {
+		if !slices.ContainsFunc(cells, func(cell string) bool { return format.Fold(cell) == format.Fold(wanted) }) {
 			return false
 		}
 		exact = false
 	}
 	if !exact && width > h.nearWidth {
-		h.near, h.nearWidth = place.wrap(h.misspelled(cells)), width
+		h.near, h.nearWidth = place.Wrap(h.misspelled(cells)), width
 	}
 	// Below a misspelled header, a row of data may happen to hold the key's name.
 	return exact && width > h.nearWidth
@@ -48,11 +49,11 @@ func (h *headerSearch) accepts(place Place, cells []string) bool {
 
 // failure says why there is no header. It is nil for a file with nothing in it.
 func (h *headerSearch) failure(alsoTry string) error {
-	if h.near != nil || h.first.origin == nil {
+	if h.near != nil || h.first.Origin == nil {
 		return h.near
 	}
-	return h.first.errorf("no header has the columns that the table's keys need: %s; "+
-		"set `csv.columns` if there is no header%s, or build the keys with `derived_fields`", quoteAll(h.keyColumns), alsoTry)
+	return h.first.Errorf("no header has the columns that the table's keys need: %s; "+
+		"set `csv.columns` if there is no header%s, or build the keys with `derived_fields`", format.QuoteAll(h.keyColumns), alsoTry)
 }
 
 func filledCells(cells []string) int {
@@ -63,10 +64,6 @@ func filledCells(cells []string) int {
 		}
 	}
 	return filled
-}
-
-func isEmptyRow(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
 
 // columns turns the cells under one header into rows.
@@ -90,11 +87,11 @@ type column struct {
 func (p *pipeline) newColumns(place Place, header []string) (*columns, error) {
 	empty, err := p.input.CSV.emptyValue()
 	if err = errors.Join(err, p.misspelled(header)); err != nil {
-		return nil, place.wrap(err)
+		return nil, place.Wrap(err)
 	}
 	for _, wanted := range p.keyColumns {
 		if !slices.Contains(header, wanted) {
-			return nil, place.errorf("`csv.columns` lacks %q, which the table's keys need", wanted)
+			return nil, place.Errorf("`csv.columns` lacks %q, which the table's keys need", wanted)
 		}
 	}
 	p.unseen = slices.DeleteFunc(p.unseen, func(name string) bool { return slices.Contains(header, name) })
@@ -114,10 +111,10 @@ func (p *pipeline) newColumns(place Place, header []string) (*columns, error) {
 	slices.SortStableFunc(c.loaded, func(a, b column) int { return strings.Compare(a.name, b.name) })
 	for i, col := range c.loaded {
 		if i > 0 && col.name == c.loaded[i-1].name {
-			return nil, place.errorf("the header has %q twice; rename one, or leave both out with `remove_fields`", col.name)
+			return nil, place.Errorf("the header has %q twice; rename one, or leave both out with `remove_fields`", col.name)
 		}
 		if err := (item.Item{{Name: col.name, Value: item.Null()}}).Validate(); err != nil {
-			return nil, place.wrap(err)
+			return nil, place.Wrap(err)
 		}
 	}
 	c.scratch = make(item.Item, 0, len(c.loaded)+len(c.derived))
@@ -138,8 +135,8 @@ func (c *columns) add(col column) {
 	if (!col.isText && col.empty.Kind() == item.KindString) || slices.Contains(c.keyColumns, col.name) {
 		col.empty = item.Value{}
 	}
-	if strings.TrimSpace(col.name) != col.name && c.mentionedIn[col.name] == "" {
-		c.warn("the header %q has blanks around it, which are part of the attribute's name; remove them, or name it in `schema` to keep them", col.name)
+	if strings.TrimSpace(col.name) != col.name && !c.isMentioned(col.name) {
+		c.warn(fmt.Sprintf("the header %q has blanks around it, which are part of the attribute's name; remove them, or name it in `schema` to keep them", col.name))
 	}
 	c.loaded = append(c.loaded, col)
 }

@@ -6,23 +6,26 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"terraform-provider-dynamodb/internal/format"
+	"terraform-provider-dynamodb/internal/format/csv"
 )
 
-func readCSV(p *pipeline, s *stream) error {
-	text, err := s.text()
+func readCSV(p *pipeline, s *format.Stream) error {
+	text, err := s.Text()
 	if err != nil {
 		return err
 	}
-	records := newCSVReader(text, s.origin)
+	records := csv.NewReader(text, s.Origin)
 	delimiters := []string{",", ";", "\t", "|"}
 	if p.input.CSV.Delimiter != "" {
 		delimiters = []string{p.input.CSV.Delimiter}
-	} else if extension(s.origin.name) == ".tsv" {
+	} else if extension(s.Origin.Name) == ".tsv" {
 		delimiters = []string{"\t", ",", ";", "|"}
 	}
 	var table *columns
 	if len(p.input.CSV.Columns) > 0 {
-		table, err = p.useGivenColumns(records, delimiters)
+		table, err = p.useGivenColumns(s.Origin, records, delimiters)
 	} else {
 		table, err = p.findCSVHeader(records, delimiters)
 	}
@@ -34,12 +37,12 @@ func readCSV(p *pipeline, s *stream) error {
 
 // findCSVHeader leaves the reader after the header, with the delimiter that gives it
 // the most columns. A file with nothing in it has no header, and no error either.
-func (p *pipeline) findCSVHeader(records *csvReader, delimiters []string) (*columns, error) {
+func (p *pipeline) findCSVHeader(records *csv.Reader, delimiters []string) (*columns, error) {
 	search := headerSearch{pipeline: p}
 	for range maxTitleRows {
 		best, bestWidth := "", 0
 		for _, delimiter := range delimiters {
-			cells, place, err := records.peek(delimiter)
+			cells, place, err := records.Peek(delimiter)
 			switch {
 			case errors.Is(err, io.EOF):
 				return nil, search.failure(", `csv.delimiter` if it is not one of , ; | and tab")
@@ -50,14 +53,14 @@ func (p *pipeline) findCSVHeader(records *csvReader, delimiters []string) (*colu
 			}
 		}
 		if best != "" {
-			records.delimiter = best
-			header, place, err := records.read()
+			records.Delimiter = best
+			header, place, err := records.Read()
 			if err != nil {
 				return nil, err
 			}
 			return p.newCSVColumns(place, header, best)
 		}
-		records.skipLine()
+		records.SkipLine()
 	}
 	return nil, search.failure("")
 }
@@ -65,24 +68,24 @@ func (p *pipeline) findCSVHeader(records *csvReader, delimiters []string) (*colu
 // newCSVColumns refuses a file with a space after each delimiter, where every name and
 // every text would start with one.
 func (p *pipeline) newCSVColumns(place Place, header []string, delimiter string) (*columns, error) {
-	isPlain := func(name string) bool { return !strings.HasPrefix(name, " ") || p.mentionedIn[name] != "" }
-	if len(header) == 1 || isEmptyRow(header[1:]) || slices.ContainsFunc(header[1:], isPlain) {
+	isPlain := func(name string) bool { return !strings.HasPrefix(name, " ") || p.isMentioned(name) }
+	if len(header) == 1 || format.IsEmptyRow(header[1:]) || slices.ContainsFunc(header[1:], isPlain) {
 		return p.newColumns(place, header)
 	}
 	advice := fmt.Sprintf("a space follows each delimiter; set `csv.delimiter` to %q", delimiter+" ")
 	if err := p.misspelled(header); err != nil {
-		return nil, place.errorf("%w, or, as %s", err, advice)
+		return nil, place.Errorf("%w, or, as %s", err, advice)
 	}
-	return nil, place.errorf("%s", advice)
+	return nil, place.Errorf("%s", advice)
 }
 
 // useGivenColumns takes the delimiter that gives the first row a cell for each column,
 // or else the most cells.
-func (p *pipeline) useGivenColumns(records *csvReader, delimiters []string) (*columns, error) {
+func (p *pipeline) useGivenColumns(from *format.Origin, records *csv.Reader, delimiters []string) (*columns, error) {
 	names, bestWidth := p.input.CSV.Columns, 0
 	best := delimiters[0]
 	for _, delimiter := range delimiters {
-		cells, _, err := records.peek(delimiter)
+		cells, _, err := records.Peek(delimiter)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
@@ -90,32 +93,32 @@ func (p *pipeline) useGivenColumns(records *csvReader, delimiters []string) (*co
 			best, bestWidth = delimiter, len(cells)
 		}
 	}
-	records.delimiter = best
-	return p.newColumns(records.origin.at(0), names)
+	records.Delimiter = best
+	return p.newColumns(from.At(0), names)
 }
 
-func (c *columns) emitRecords(records *csvReader) error {
+func (c *columns) emitRecords(records *csv.Reader) error {
 	// Some programs end each row with a delimiter. In one row alone, that is more
 	// likely an unquoted delimiter, which has pushed the later cells along.
 	width := 0
 	fits := func(cells []string) bool {
-		return (len(cells) == width || (width == 0 && len(cells) >= len(c.header))) && isEmptyRow(cells[len(c.header):])
+		return (len(cells) == width || (width == 0 && len(cells) >= len(c.header))) && format.IsEmptyRow(cells[len(c.header):])
 	}
 	for {
-		cells, place, err := records.read()
+		cells, place, err := records.Read()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.Is(err, errTextAfterQuote):
+		case errors.Is(err, csv.ErrTextAfterQuote):
 			err = c.reject(place, err)
-		case err != nil, isEmptyRow(cells):
+		case err != nil, format.IsEmptyRow(cells):
 		case fits(cells):
 			width, err = len(cells), c.emitCells(place, cells, nil)
-		case records.line > int(place.line):
-			return place.errorf("%w; a quote may have been left open, as the row runs to line %d",
-				c.raggedRow(len(cells), width, records.delimiter), records.line)
+		case records.Line() > int(place.Line):
+			return place.Errorf("%w; a quote may have been left open, as the row runs to line %d",
+				c.raggedRow(len(cells), width, records.Delimiter), records.Line())
 		default:
-			err = c.reject(place, c.raggedRow(len(cells), width, records.delimiter))
+			err = c.reject(place, c.raggedRow(len(cells), width, records.Delimiter))
 		}
 		if err != nil {
 			return err

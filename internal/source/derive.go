@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -33,7 +34,7 @@ func parseDerivedFields(templates map[string]string) ([]derivedField, error) {
 		case name == "":
 			return errors.New("`derived_fields` has an empty name")
 		case slices.Contains(users, name):
-			return fmt.Errorf("`derived_fields` %s are built from each other", quoteAll(users))
+			return fmt.Errorf("`derived_fields` %s are built from each other", format.QuoteAll(users))
 		}
 		field, err := parseTemplate(template)
 		if err != nil {

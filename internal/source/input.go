@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -39,7 +40,7 @@ type CSVOptions struct {
 
 // Check reports what is wrong with the arguments alone. It reads nothing.
 func (in Input) Check() error {
-	_, encodingErr := decoderFor(in.Encoding)
+	encodingErr := format.CheckEncoding(in.Encoding)
 	_, derivedErr := parseDerivedFields(in.DerivedFields)
 	return errors.Join(in.checkChoice(), in.checkFormat(), encodingErr, in.CSV.check(), derivedErr)
 }
@@ -61,13 +62,13 @@ func (in Input) checkChoice() error {
 }
 
 func (in Input) checkFormat() error {
-	format, known := formats[in.Format]
+	chosen, known := formats[in.Format]
 	switch {
 	case in.Format == "ion":
-		return errIon
+		return format.ErrIon
 	case in.Format != "" && !known:
 		return fmt.Errorf("`format` must be %s, not %q", formatNames, in.Format)
-	case in.Content != nil && !format.isText:
+	case in.Content != nil && !chosen.isText:
 		return errors.New("`content` needs `format`: csv, json or yaml")
 	}
 	return nil

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -36,7 +36,7 @@ func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) e
 	p := &pipeline{rules: settled, ctx: ctx, input: in, target: target, visit: visit, rowType: schema.Object(settled.types)}
 	p.notation = schema.Notation{DecimalSeparator: in.CSV.DecimalSeparator, ListSeparator: in.CSV.ListSeparator}
 	for _, name := range slices.Sorted(maps.Keys(p.mentionedIn)) {
-		if isArgument := strings.HasPrefix(p.mentionedIn[name], "`"); isArgument {
+		if p.mentionedIn[name].isArgument {
 			p.unseen = append(p.unseen, name)
 		}
 	}
@@ -45,7 +45,7 @@ func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) e
 
 func (p *pipeline) emit(row Row) error {
 	p.rows++
-	row.Err = row.Place.wrap(row.Err)
+	row.Err = row.Place.Wrap(row.Err)
 	if p.stopped = p.ctx.Err(); p.stopped == nil {
 		p.stopped = p.visit(row)
 	}
@@ -57,19 +57,22 @@ func (p *pipeline) reject(place Place, cause error) error {
 	return p.emit(Row{Place: place, Err: cause})
 }
 
-// emitTyped emits a row from a format that has types. In DynamoDB JSON those are
-// exact: only `schema` changes them, not the table's keys.
-func (p *pipeline) emitTyped(place Place, it item.Item, exact bool) error {
+// emitRecord emits a row from a format that has types.
+func (p *pipeline) emitRecord(record format.Record) error {
+	if record.Err != nil {
+		return p.reject(record.Place, record.Err)
+	}
+	it := record.Item
 	p.unseen = slices.DeleteFunc(p.unseen, func(name string) bool { return it.Get(name).Kind() != item.KindAbsent })
 	emptied := false
 	for i, attr := range it {
-		it[i].Value = p.convert(attr.Name, attr.Value, exact)
+		it[i].Value = p.convert(attr.Name, attr.Value, record.ExactTypes)
 		emptied = emptied || it[i].Value.Kind() == item.KindAbsent || item.IsReplication(attr.Name)
 	}
 	if emptied {
 		it = item.New(it.Filter(func(name string) bool { return !item.IsReplication(name) }))
 	}
-	return p.emit(p.finish(Row{Place: place, Item: it}, false))
+	return p.emit(p.finish(Row{Place: record.Place, Item: it}, false))
 }
 
 func (p *pipeline) convert(name string, value item.Value, exact bool) item.Value {
@@ -140,7 +143,7 @@ func (p *pipeline) explainKey(it item.Item, cause error) error {
 			continue
 		}
 		for _, attr := range it {
-			if attr.Name != wanted && p.mentionedIn[attr.Name] == "" && fold(attr.Name) == fold(wanted) {
+			if attr.Name != wanted && !p.isMentioned(attr.Name) && format.Fold(attr.Name) == format.Fold(wanted) {
 				return fmt.Errorf("%w; %q differs from %q only in case or spaces", cause, attr.Name, wanted)
 			}
 		}
@@ -158,8 +161,8 @@ func inColumn(err error) error {
 	return err
 }
 
-func (p *pipeline) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(p.report.Warnings, warning) {
+func (p *pipeline) warn(warning string) {
+	if !slices.Contains(p.report.Warnings, warning) {
 		p.report.Warnings = append(p.report.Warnings, warning)
 	}
 }
@@ -169,6 +172,6 @@ func (p *pipeline) warnOfUnseenNames() {
 		return
 	}
 	for _, name := range p.unseen {
-		p.warn("%s names %q, which no row has", p.mentionedIn[name], name)
+		p.warn(fmt.Sprintf("%s names %q, which no row has", p.mentionedIn[name], name))
 	}
 }

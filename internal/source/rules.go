@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -15,7 +16,22 @@ type rules struct {
 	types       map[string]schema.Type // of columns: from `schema`, or else from keys
 	derived     []derivedField
 	indexKeys   []indexKey
-	mentionedIn map[string]string // each column that has a part to play, to what names it
+	mentionedIn map[string]mention // each column that has a part to play, to what names it
+}
+
+// mention is what names a column: an argument, or a key of the table or of an index.
+type mention struct {
+	text       string
+	isArgument bool
+}
+
+func argument(name string) mention { return mention{text: "`" + name + "`", isArgument: true} }
+
+func (m mention) String() string { return m.text }
+
+func (r *rules) isMentioned(name string) bool {
+	_, mentioned := r.mentionedIn[name]
+	return mentioned
 }
 
 type indexKey struct {
@@ -29,13 +45,13 @@ func newRules(in Input, target Target) (rules, error) {
 	if err != nil {
 		return rules{}, err
 	}
-	r := rules{derived: derived, types: map[string]schema.Type{}, mentionedIn: map[string]string{}}
+	r := rules{derived: derived, types: map[string]schema.Type{}, mentionedIn: map[string]mention{}}
 	maps.Copy(r.types, in.Schema)
 	for _, name := range in.RemoveFields {
-		r.mentionedIn[name] = "`remove_fields`"
+		r.mentionedIn[name] = argument("remove_fields")
 	}
 	for name := range in.Schema {
-		r.mentionedIn[name] = "`schema`"
+		r.mentionedIn[name] = argument("schema")
 	}
 	if !target.KeysOnly {
 		r.indexKeys = indexKeysOf(target.Layout, in.RemoveFields)
@@ -56,7 +72,7 @@ func newRules(in Input, target Target) (rules, error) {
 	}
 	r.declareDerived()
 	if target.KeysOnly {
-		maps.DeleteFunc(r.mentionedIn, func(name, _ string) bool { return !slices.Contains(r.keyColumns, name) })
+		maps.DeleteFunc(r.mentionedIn, func(name string, _ mention) bool { return !slices.Contains(r.keyColumns, name) })
 	}
 	return r, nil
 }
@@ -81,7 +97,7 @@ func (r *rules) declareKey(key item.KeyAttr, role string) error {
 	} else if declared.Stored() != key.Kind {
 		return fmt.Errorf("`schema` declares %q as %s, but %s is a %s", key.Name, declared, role, key.Kind)
 	}
-	r.mentionedIn[key.Name] = role
+	r.mentionedIn[key.Name] = mention{text: role}
 	return nil
 }
 
@@ -107,7 +123,7 @@ func (r *rules) declareDerived() {
 		delete(r.mentionedIn, field.name)
 		for _, placeholder := range field.placeholders {
 			if !built[placeholder] {
-				r.mentionedIn[placeholder] = "`derived_fields`"
+				r.mentionedIn[placeholder] = argument("derived_fields")
 			}
 		}
 		built[field.name] = true
@@ -119,12 +135,12 @@ func (r *rules) declareDerived() {
 func (r *rules) misspelled(names []string) error {
 	folded := map[string]string{}
 	for _, name := range names {
-		if r.mentionedIn[name] == "" && name != "" {
-			folded[fold(name)] = name
+		if !r.isMentioned(name) && name != "" {
+			folded[format.Fold(name)] = name
 		}
 	}
 	for _, wanted := range slices.Sorted(maps.Keys(r.mentionedIn)) {
-		if name, found := folded[fold(wanted)]; found && !slices.Contains(names, wanted) {
+		if name, found := folded[format.Fold(wanted)]; found && !slices.Contains(names, wanted) {
 			return fmt.Errorf("the column %q differs only in case or spaces from %q in %s; make them the same", name, wanted, r.mentionedIn[wanted])
 		}
 	}

@@ -1,5 +1,5 @@
-// Package source reads files, text and literals as rows for one table. Each format
-// finds its rows, and one pipeline converts and checks them.
+// Package source reads files, text and literals as rows for one table. The
+// readers of package format find the records, and one pipeline converts and checks them.
 package source
 
 import (
@@ -12,13 +12,39 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/storage"
 )
 
 // Source is an input whose files have been found. It can be read many times.
 type Source struct {
 	input Input
 	files []file
+}
+
+// ErrMissing marks a path without a file, or a glob without a match.
+var ErrMissing = storage.ErrMissing
+
+type (
+	// Place is where a row is.
+	Place = format.Place
+	// Places holds the place of each row of an input.
+	Places = format.Places
+)
+
+// file is a path in a store, or the text of `content`.
+type file struct {
+	name    string
+	store   storage.Store
+	content *string
+}
+
+func (f file) open() (storage.File, error) {
+	if f.content != nil {
+		return storage.Text(*f.content), nil
+	}
+	return f.store.Open(f.name)
 }
 
 // Target is the table that the rows must fit.
@@ -54,12 +80,16 @@ func Open(in Input) (*Source, error) {
 	case in.Content != nil:
 		source.files = []file{{name: "content", content: in.Content}}
 	case in.Files != nil:
-		paths, err := findFiles(in.Files)
+		if len(in.Files) == 0 {
+			return nil, fmt.Errorf("%w: `files` is an empty list", ErrMissing)
+		}
+		store := storage.Local{}
+		paths, err := store.List(in.Files)
 		if err != nil {
 			return nil, err
 		}
 		for _, path := range paths {
-			source.files = append(source.files, file{name: path})
+			source.files = append(source.files, file{name: path, store: store})
 		}
 	}
 	return source, nil
@@ -71,15 +101,15 @@ func (s *Source) Digest() (string, error) {
 	for _, literal := range s.input.Items {
 		parts = binary.BigEndian.AppendUint64(parts, uint64(item.Item{{Value: literal.Value}}.Digest()))
 	}
-	hasher, buffer := xxh3.New(), make([]byte, chunkBytes)
+	hasher, buffer := xxh3.New(), make([]byte, format.ChunkBytes)
 	for _, f := range s.files {
-		raw, err := f.openRaw()
+		raw, err := f.open()
 		if err != nil {
 			return "", err
 		}
 		hasher.Reset()
 		_, err = io.CopyBuffer(hasher, raw, buffer)
-		if err = errors.Join(err, raw.Close()); err != nil {
+		if err := errors.Join(err, raw.Close()); err != nil {
 			return "", fmt.Errorf("%s: %w", f.name, err)
 		}
 		sum := hasher.Sum128().Bytes()

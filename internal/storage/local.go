@@ -1,4 +1,4 @@
-package source
+package storage
 
 import (
 	"errors"
@@ -13,14 +13,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// ErrMissing marks a path without a file, or a glob without a match.
-var ErrMissing = errors.New("no such file")
+// Local is the file system of this machine.
+type Local struct{}
 
-// findFiles returns the files that the paths and globs name: sorted, and each once.
-func findFiles(patterns []string) ([]string, error) {
-	if len(patterns) == 0 {
-		return nil, fmt.Errorf("%w: `files` is an empty list", ErrMissing)
-	}
+// List implements Store.
+func (Local) List(patterns []string) ([]string, error) {
 	workDir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -89,41 +86,27 @@ func glob(pattern string) ([]string, error) {
 
 func fileError(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return (&origin{name: path}).at(0).wrap(ErrMissing)
+		return fmt.Errorf("%s: %w", path, ErrMissing)
 	}
 	return err
 }
 
-// file is a path, or the text of `content`.
-type file struct {
-	name    string
-	content *string
-}
-
-// rawFile is an open file's bytes as they are stored.
-type rawFile struct {
-	*io.SectionReader
-	io.Closer
-}
-
-func (f file) openRaw() (rawFile, error) {
-	if f.content != nil {
-		text := strings.NewReader(*f.content)
-		return rawFile{io.NewSectionReader(text, 0, text.Size()), io.NopCloser(text)}, nil
-	}
+// Open implements Store.
+func (Local) Open(path string) (File, error) {
 	// Opening a pipe would block, and it could be read only once.
-	info, err := os.Stat(f.name)
+	info, err := os.Stat(path)
 	if err != nil {
-		return rawFile{}, fileError(f.name, err)
+		return File{}, fileError(path, err)
 	} else if !info.Mode().IsRegular() {
-		return rawFile{}, fmt.Errorf("%s is not a regular file", f.name)
+		return File{}, fmt.Errorf("%s is not a regular file", path)
 	}
-	opened, err := os.Open(f.name)
+	opened, err := os.Open(path)
 	if err != nil {
-		return rawFile{}, fileError(f.name, err)
+		return File{}, fileError(path, err)
 	}
-	if info, err = opened.Stat(); err != nil {
-		return rawFile{}, errors.Join(err, opened.Close())
+	info, err = opened.Stat()
+	if err != nil {
+		return File{}, errors.Join(err, opened.Close())
 	}
-	return rawFile{io.NewSectionReader(opened, 0, info.Size()), opened}, nil
+	return File{io.NewSectionReader(opened, 0, info.Size()), opened}, nil
 }

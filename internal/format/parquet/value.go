@@ -1,4 +1,4 @@
-package source
+package parquet
 
 import (
 	"encoding/binary"
@@ -12,9 +12,12 @@ import (
 	"github.com/parquet-go/parquet-go"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
+
+const secondsPerDay = 24 * 60 * 60
 
 // parquetConverter returns the conversion for a leaf's values. The library's own
 // conversions pass decimals through floats.
@@ -43,15 +46,15 @@ func parquetConverter(leaf parquet.Type) func(parquet.Value) item.Value {
 		return halfFloatValue
 	case *parquetformat.DateType:
 		return func(v parquet.Value) item.Value {
-			return item.String(time.Unix(wholeNumber(v)*dayMillis/1000, 0).UTC().Format(time.DateOnly))
+			return item.String(time.Unix(wholeNumber(v)*secondsPerDay, 0).UTC().Format(time.DateOnly))
 		}
 	case *parquetformat.TimeType:
-		return timeConverter(logical.Unit, isoTime)
+		return timeConverter(logical.Unit, format.ISOTime)
 	case *parquetformat.TimestampType:
 		if logical.IsAdjustedToUTC {
 			return timeConverter(logical.Unit, time.RFC3339Nano)
 		}
-		return timeConverter(logical.Unit, isoDateTime)
+		return timeConverter(logical.Unit, format.ISODateTime)
 	case *parquetformat.NullType:
 		return func(parquet.Value) item.Value { return item.Null() }
 	}
@@ -68,7 +71,7 @@ func physicalValue(v parquet.Value) item.Value {
 		// The timestamp of Hive and Impala: nanoseconds, then the Julian day.
 		const julianDayOfEpoch = 2440588
 		words := v.Int96()
-		seconds := (int64(words[2]) - julianDayOfEpoch) * dayMillis / 1000
+		seconds := (int64(words[2]) - julianDayOfEpoch) * secondsPerDay
 		return item.String(time.Unix(seconds, int64(words[1])<<32|int64(words[0])).UTC().Format(time.RFC3339Nano))
 	case parquet.Float:
 		return floatValue(float64(v.Float()), 32)

@@ -1,4 +1,5 @@
-package source
+// Package parquet reads the rows of a Parquet file, nested ones included.
+package parquet
 
 import (
 	"errors"
@@ -8,30 +9,33 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	parquetformat "github.com/parquet-go/parquet-go/format"
+
+	"terraform-provider-dynamodb/internal/format"
 )
 
 // Few, as a batch of the largest rows must fit in memory.
 const parquetBatchRows = 16
 
-func readParquet(p *pipeline, s *stream) error {
-	data, err := s.randomAccess()
+// Read visits every row of the file.
+func Read(s *format.Stream, visit func(format.Record) error) error {
+	data, err := s.RandomAccess()
 	if err != nil {
 		return err
 	}
 	var file *parquet.File
 	if err := guardParquet(func() (err error) {
-		file, err = parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(chunkBytes))
+		file, err = parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(format.ChunkBytes))
 		return err
 	}); err != nil {
 		return err
 	}
 	root := newParquetField(file.Root())
-	place := (&origin{name: s.origin.name, hasRows: true}).at(0)
+	place := (&format.Origin{Name: s.Origin.Name, HasRows: true}).At(0)
 	for i, group := range file.RowGroups() {
 		if err := checkParquetSizes(data, &file.Metadata().RowGroups[i]); err != nil {
 			return err
 		}
-		if err := p.readRowGroup(group, root, &place); err != nil {
+		if err := readRowGroup(group, root, &place, visit); err != nil {
 			return err
 		}
 	}
@@ -55,10 +59,10 @@ func guardParquet(run func() error) (err error) {
 func checkParquetSizes(data *io.SectionReader, group *parquetformat.RowGroup) error {
 	for i := range group.Columns {
 		chunk := &group.Columns[i].MetaData
-		if group.NumRows > 0 && max(chunk.TotalUncompressedSize, chunk.NumValues)/group.NumRows > maxRowBytes {
-			return errRowTooLarge
+		if group.NumRows > 0 && max(chunk.TotalUncompressedSize, chunk.NumValues)/group.NumRows > format.MaxRowBytes {
+			return format.ErrRowTooLarge
 		}
-		if chunk.TotalUncompressedSize <= maxUnpackedBytes {
+		if chunk.TotalUncompressedSize <= format.MaxUnpackedBytes {
 			continue
 		}
 		start := chunk.DataPageOffset
@@ -79,7 +83,7 @@ func hasHugePage(pages *io.SectionReader) bool {
 		var header parquetformat.PageHeader
 		if headers.Decode(&header) != nil || header.CompressedPageSize < 0 {
 			return false
-		} else if header.UncompressedPageSize > maxUnpackedBytes {
+		} else if header.UncompressedPageSize > format.MaxUnpackedBytes {
 			return true
 		}
 		if _, err := pages.Seek(int64(header.CompressedPageSize), io.SeekCurrent); err != nil {
@@ -88,8 +92,8 @@ func hasHugePage(pages *io.SectionReader) bool {
 	}
 }
 
-// readRowGroup emits a group's rows, and counts them in place.
-func (p *pipeline) readRowGroup(group parquet.RowGroup, root *parquetField, place *Place) error {
+// readRowGroup visits a group's rows, and counts them in place.
+func readRowGroup(group parquet.RowGroup, root *parquetField, place *format.Place, visit func(format.Record) error) error {
 	var rows parquet.Rows
 	if err := guardParquet(func() error { rows = group.Rows(); return nil }); err != nil {
 		return err
@@ -112,12 +116,12 @@ func (p *pipeline) readRowGroup(group parquet.RowGroup, root *parquetField, plac
 			return err
 		}
 		for _, row := range batch {
-			left, place.line = left-1, place.line+1
+			left, place.Line = left-1, place.Line+1
 			it, err := record.assemble(root, row)
 			if err != nil {
-				return place.wrap(err)
+				return place.Wrap(err)
 			}
-			if err := p.emitTyped(*place, it, false); err != nil {
+			if err := visit(format.Record{Place: *place, Item: it}); err != nil {
 				return err
 			}
 		}

@@ -1,4 +1,4 @@
-package source
+package format
 
 import (
 	"bufio"
@@ -10,34 +10,38 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
+// Sizes that bound the memory which reading takes.
 const (
-	chunkBytes  = 64 << 10
-	maxRowBytes = 16 << 20
+	ChunkBytes  = 64 << 10
+	MaxRowBytes = 16 << 20
 	// The largest window that the zstd command reads without being asked to.
 	maxZstdWindow = 128 << 20
 	// Formats that are read out of order are unpacked into memory.
-	maxUnpackedBytes = 256 << 20
+	MaxUnpackedBytes = 256 << 20
 )
 
-var errRowTooLarge = errors.New("the row is larger than the limit of 16 MB")
+// ErrRowTooLarge marks a row of more than MaxRowBytes.
+var ErrRowTooLarge = errors.New("the row is larger than the limit of 16 MB")
 
-// stream is an open file, which can be read from its start more than once.
-type stream struct {
-	origin   *origin
-	raw      rawFile
+// Stream is an open file, which can be read from its start more than once.
+type Stream struct {
+	Origin   *Origin
+	raw      *io.SectionReader
 	encoding string
 }
 
-// close has nothing to report, as the file was only read.
-func (s *stream) close() { _ = s.raw.Close() }
+// NewStream returns the stream of a file's stored bytes. An empty encoding is UTF-8.
+func NewStream(name string, raw *io.SectionReader, encoding string) *Stream {
+	return &Stream{Origin: &Origin{Name: name}, raw: raw, encoding: encoding}
+}
 
 // unpack returns the file's bytes, and whether they had to be decompressed.
-func (s *stream) unpack() (unpacked io.Reader, compressed bool, err error) {
+func (s *Stream) unpack() (unpacked io.Reader, compressed bool, err error) {
 	raw := io.NewSectionReader(s.raw, 0, s.raw.Size())
 	switch {
-	case s.startsWith("\x1f\x8b"):
+	case s.StartsWith("\x1f\x8b"):
 		unpacked, err = gzip.NewReader(raw)
-	case s.startsWith("\x28\xb5\x2f\xfd"), s.startsWith("\x50\x2a\x4d\x18"):
+	case s.StartsWith("\x28\xb5\x2f\xfd"), s.StartsWith("\x50\x2a\x4d\x18"):
 		// At a concurrency of one the decoder starts no goroutine, and needs no Close.
 		unpacked, err = zstd.NewReader(bufio.NewReader(raw), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	default:
@@ -46,7 +50,8 @@ func (s *stream) unpack() (unpacked io.Reader, compressed bool, err error) {
 	return decompressor{unpacked}, true, damaged(err)
 }
 
-func (s *stream) startsWith(magic string) bool {
+// StartsWith reports whether the stored bytes begin with magic.
+func (s *Stream) StartsWith(magic string) bool {
 	head := make([]byte, len(magic))
 	n, _ := s.raw.ReadAt(head, 0)
 	return string(head[:n]) == magic
@@ -67,36 +72,38 @@ func damaged(err error) error {
 	return errors.New("the compressed data is damaged or cut short: " + err.Error())
 }
 
-// randomAccess returns the file's bytes for a format that jumps about in them.
-func (s *stream) randomAccess() (*io.SectionReader, error) {
+// RandomAccess returns the file's bytes for a format that jumps about in them.
+func (s *Stream) RandomAccess() (*io.SectionReader, error) {
 	unpacked, compressed, err := s.unpack()
 	if err != nil || !compressed {
-		return s.raw.SectionReader, err
+		return s.raw, err
 	}
 	tooLarge := errors.New("the file unpacks to more than the limit of 256 MB for its format; decompress it first")
-	all, err := io.ReadAll(&budget{reader: unpacked, limit: maxUnpackedBytes, exceeded: tooLarge})
+	all, err := io.ReadAll(&Budget{reader: unpacked, limit: MaxUnpackedBytes, exceeded: tooLarge})
 	return io.NewSectionReader(bytes.NewReader(all), 0, int64(len(all))), err
 }
 
-// budget fails once more than limit bytes are read between two renewals. That keeps a
+// Budget fails once more than limit bytes are read between two renewals. That keeps a
 // parser from gathering a value of any size. It allows for one chunk of read-ahead.
-type budget struct {
+type Budget struct {
 	reader       io.Reader
 	limit, spent int
 	exceeded     error
 }
 
-func rowBudget(reader io.Reader) *budget {
-	return &budget{reader: reader, limit: maxRowBytes, exceeded: errRowTooLarge}
+// RowBudget returns a budget for one row at a time.
+func RowBudget(reader io.Reader) *Budget {
+	return &Budget{reader: reader, limit: MaxRowBytes, exceeded: ErrRowTooLarge}
 }
 
-func (b *budget) Read(to []byte) (int, error) {
-	if b.spent > b.limit+chunkBytes {
+func (b *Budget) Read(to []byte) (int, error) {
+	if b.spent > b.limit+ChunkBytes {
 		return 0, b.exceeded
 	}
-	n, err := b.reader.Read(to[:min(len(to), chunkBytes)])
+	n, err := b.reader.Read(to[:min(len(to), ChunkBytes)])
 	b.spent += n
 	return n, err
 }
 
-func (b *budget) renew() { b.spent = 0 }
+// Renew starts the count again.
+func (b *Budget) Renew() { b.spent = 0 }

@@ -1,4 +1,4 @@
-package source
+package yaml
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // yamlWriter writes YAML nodes as JSON, each on the line that it came from.
 type yamlWriter struct {
-	origin *origin
+	origin *format.Origin
 	onTag  func() // called for each marker
 	json   []byte
 	line   int
@@ -49,11 +50,11 @@ func (w *yamlWriter) convert(document *yaml.Node) ([]byte, error) {
 
 // measure refuses a document that is too large before any alias is expanded.
 func (w *yamlWriter) measure(node *yaml.Node) (int, error) {
-	place := w.origin.at(node.Line)
+	place := w.origin.At(node.Line)
 	node = resolve(node)
 	if node.Anchor != "" {
 		if size, known := w.sizes[node]; size < 0 {
-			return 0, place.errorf("an alias refers to a value that contains it")
+			return 0, place.Errorf("an alias refers to a value that contains it")
 		} else if known {
 			return size, nil
 		}
@@ -66,7 +67,7 @@ func (w *yamlWriter) measure(node *yaml.Node) (int, error) {
 			return 0, err
 		}
 		if size += childSize; size > maxYAMLBytes {
-			return 0, place.wrap(errYAMLTooLarge)
+			return 0, place.Wrap(errYAMLTooLarge)
 		}
 	}
 	if node.Anchor != "" {
@@ -93,7 +94,7 @@ func (w *yamlWriter) value(node *yaml.Node) error {
 	}
 	switch {
 	case tag != "" && !strings.HasPrefix(tag, "!!"):
-		return w.origin.at(node.Line).errorf("the value has a tag, which is not supported; put text that starts with ! in quotes")
+		return w.origin.At(node.Line).Errorf("the value has a tag, which is not supported; put text that starts with ! in quotes")
 	case node.Kind == yaml.SequenceNode:
 		return w.sequence(node.Content, 1)
 	case node.Kind == yaml.MappingNode && tag == "!!set":
@@ -180,7 +181,7 @@ func (w *yamlWriter) members(node *yaml.Node, taken map[string]bool) error {
 		key := resolve(pair[0])
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			return w.origin.at(key.Line).errorf("a name must be plain text; put text that starts with { or [ in quotes")
+			return w.origin.At(key.Line).Errorf("a name must be plain text; put text that starts with { or [ in quotes")
 		case isMergeKey(key) && resolve(pair[1]).Kind == yaml.SequenceNode:
 			merged = append(merged, resolve(pair[1]).Content...)
 		case isMergeKey(key):
@@ -201,7 +202,7 @@ func (w *yamlWriter) members(node *yaml.Node, taken map[string]bool) error {
 	}
 	for _, source := range merged {
 		if resolve(source).Kind != yaml.MappingNode {
-			return w.origin.at(source.Line).errorf("<< can only merge mappings")
+			return w.origin.At(source.Line).Errorf("<< can only merge mappings")
 		}
 		if err := w.members(resolve(source), taken); err != nil {
 			return err

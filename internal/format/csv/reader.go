@@ -1,4 +1,5 @@
-package source
+// Package csv splits delimited text into cells.
+package csv
 
 import (
 	"bufio"
@@ -7,18 +8,21 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"terraform-provider-dynamodb/internal/format"
 )
 
 var (
-	errTextAfterQuote = errors.New("text follows the closing quote of a cell; inside a quoted cell, write a quote twice")
+	// ErrTextAfterQuote spoils one row only.
+	ErrTextAfterQuote = errors.New("text follows the closing quote of a cell; inside a quoted cell, write a quote twice")
 	errUnclosedQuote  = errors.New("a quoted cell starts in this row and is not closed properly, so the rows after it cannot be told apart")
 )
 
-// csvReader splits text into records. A quote inside an unquoted cell, as in 5" nail,
+// Reader splits text into records. A quote inside an unquoted cell, as in 5" nail,
 // is text. encoding/csv allows that only together with unclosed quotes, which swallow rows.
-type csvReader struct {
-	origin    *origin
-	delimiter string
+type Reader struct {
+	origin    *format.Origin
+	Delimiter string
 	scanner   *bufio.Scanner
 	line      int      // the last one taken
 	ahead     []string // lines that peek has scanned and read has not taken
@@ -28,12 +32,16 @@ type csvReader struct {
 	unquoted  []byte
 }
 
-func newCSVReader(text io.Reader, from *origin) *csvReader {
+// NewReader returns a reader whose Delimiter must be set before Read.
+func NewReader(text io.Reader, from *format.Origin) *Reader {
 	scanner := bufio.NewScanner(text)
-	scanner.Buffer(nil, maxRowBytes)
+	scanner.Buffer(nil, format.MaxRowBytes)
 	scanner.Split(scanLine)
-	return &csvReader{origin: from, scanner: scanner}
+	return &Reader{origin: from, scanner: scanner}
 }
+
+// Line is the number of the last line that Read has taken.
+func (r *Reader) Line() int { return r.line }
 
 // scanLine ends a line at LF, CRLF or CR.
 func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
@@ -52,16 +60,16 @@ func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return 0, nil, nil
 }
 
-func (r *csvReader) nextLine() (string, error) {
+func (r *Reader) nextLine() (string, error) {
 	r.line++
 	if r.peeked == len(r.ahead) {
 		// After a failed read, the scanner still hands out the part of a line that it has.
 		more := r.scanner.Scan()
 		switch err := r.scanner.Err(); {
 		case errors.Is(err, bufio.ErrTooLong):
-			return "", r.origin.at(r.line).wrap(errRowTooLarge)
+			return "", r.origin.At(r.line).Wrap(format.ErrRowTooLarge)
 		case err != nil:
-			return "", r.origin.at(r.line).wrap(err)
+			return "", r.origin.At(r.line).Wrap(err)
 		case !more:
 			return "", io.EOF
 		case !r.peeking:
@@ -78,32 +86,32 @@ func (r *csvReader) nextLine() (string, error) {
 	return line, nil
 }
 
-// peek splits the next record that is not blank, without taking it. Bad quotes are
+// Peek splits the next record that is not blank, without taking it. Bad quotes are
 // no error here, as the line may be a title or have another delimiter.
-func (r *csvReader) peek(delimiter string) ([]string, Place, error) {
+func (r *Reader) Peek(delimiter string) ([]string, format.Place, error) {
 	for {
 		line := r.line
-		r.delimiter, r.peeking = delimiter, true
-		cells, place, err := r.read()
+		r.Delimiter, r.peeking = delimiter, true
+		cells, place, err := r.Read()
 		r.line, r.peeked, r.peeking = line, 0, false
 		switch {
-		case errors.Is(err, errTextAfterQuote), errors.Is(err, errUnclosedQuote):
+		case errors.Is(err, ErrTextAfterQuote), errors.Is(err, errUnclosedQuote):
 			return cells, place, nil
 		case err != nil || strings.TrimSpace(r.ahead[0]) != "":
 			return cells, place, err
 		}
-		r.skipLine()
+		r.SkipLine()
 	}
 }
 
-// skipLine drops the first line of the record that peek has seen.
-func (r *csvReader) skipLine() { r.line, r.ahead = r.line+1, r.ahead[1:] }
+// SkipLine drops the first line of the record that peek has seen.
+func (r *Reader) SkipLine() { r.line, r.ahead = r.line+1, r.ahead[1:] }
 
-// read returns the next record, whose slice the next call reuses. Reading can go on
-// after errTextAfterQuote, but after no other error.
-func (r *csvReader) read() ([]string, Place, error) {
+// Read returns the next record, whose slice the next call reuses. Reading can go on
+// after ErrTextAfterQuote, but after no other error.
+func (r *Reader) Read() ([]string, format.Place, error) {
 	rest, err := r.nextLine()
-	place := r.origin.at(r.line)
+	place := r.origin.At(r.line)
 	if err != nil {
 		return nil, place, err
 	}
@@ -115,7 +123,7 @@ func (r *csvReader) read() ([]string, Place, error) {
 			cell, rest, more = r.cutCell(rest)
 		} else {
 			if cell, rest, err = r.quotedCell(quoted, &size); err != nil {
-				return r.cells, place, place.wrap(err)
+				return r.cells, place, place.Wrap(err)
 			}
 			var after string
 			after, rest, more = r.cutCell(rest)
@@ -124,27 +132,27 @@ func (r *csvReader) read() ([]string, Place, error) {
 		r.cells = append(r.cells, cell)
 	}
 	switch {
-	case malformed && r.line > int(place.line):
-		return nil, place, place.wrap(errUnclosedQuote)
+	case malformed && r.line > int(place.Line):
+		return nil, place, place.Wrap(errUnclosedQuote)
 	case malformed:
-		return nil, place, errTextAfterQuote
+		return nil, place, ErrTextAfterQuote
 	}
 	return r.cells, place, nil
 }
 
-func (r *csvReader) cutCell(text string) (cell, rest string, more bool) {
-	if len(r.delimiter) > 1 {
-		return strings.Cut(text, r.delimiter)
+func (r *Reader) cutCell(text string) (cell, rest string, more bool) {
+	if len(r.Delimiter) > 1 {
+		return strings.Cut(text, r.Delimiter)
 	}
-	if i := strings.IndexByte(text, r.delimiter[0]); i >= 0 {
+	if i := strings.IndexByte(text, r.Delimiter[0]); i >= 0 {
 		return text[:i], text[i+1:], true
 	}
 	return text, "", false
 }
 
 // cutOpeningQuote allows the space that people type after a delimiter.
-func (r *csvReader) cutOpeningQuote(text string) (string, bool) {
-	if text != "" && text[0] == ' ' && r.delimiter != " " {
+func (r *Reader) cutOpeningQuote(text string) (string, bool) {
+	if text != "" && text[0] == ' ' && r.Delimiter != " " {
 		text = strings.TrimLeft(text, " ")
 	}
 	if text != "" && text[0] == '"' {
@@ -154,7 +162,7 @@ func (r *csvReader) cutOpeningQuote(text string) (string, bool) {
 }
 
 // quotedCell reads up to the closing quote, adding any further lines to the record's size.
-func (r *csvReader) quotedCell(text string, size *int) (cell, rest string, err error) {
+func (r *Reader) quotedCell(text string, size *int) (cell, rest string, err error) {
 	r.unquoted = r.unquoted[:0]
 	for {
 		before, after, found := strings.Cut(text, `"`)
@@ -166,8 +174,8 @@ func (r *csvReader) quotedCell(text string, size *int) (cell, rest string, err e
 			} else if err != nil {
 				return "", "", err
 			}
-			if *size += len(text) + 1; *size > maxRowBytes {
-				return "", "", fmt.Errorf("%w; a quote may have been left open", errRowTooLarge)
+			if *size += len(text) + 1; *size > format.MaxRowBytes {
+				return "", "", fmt.Errorf("%w; a quote may have been left open", format.ErrRowTooLarge)
 			}
 		case strings.HasPrefix(after, `"`):
 			r.unquoted, text = append(append(r.unquoted, before...), '"'), after[1:]

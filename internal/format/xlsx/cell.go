@@ -1,4 +1,4 @@
-package source
+package xlsx
 
 import (
 	"encoding/xml"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -51,11 +52,11 @@ func (b *workbook) readCell(tokens *xmlTokens, start xml.StartElement) (string, 
 	case kind == "e":
 		return stored, item.Invalid(errors.New("the cell holds a formula's error; correct it, or list it in `csv.null_values`")), nil
 	}
-	var format numberFormat
+	var styled numberFormat
 	if style, _ := strconv.Atoi(attribute(start, "s")); style >= 0 && style < len(b.styles) {
-		format = b.styles[style]
+		styled = b.styles[style]
 	}
-	text, value := format.apply(stored, b.startsIn04)
+	text, value := styled.apply(stored, b.startsIn04)
 	return text, value, nil
 }
 
@@ -128,11 +129,11 @@ func parseNumberFormat(code string) numberFormat {
 		return numberFormat{width: len(code)}
 	}
 	code = formatLiteral.ReplaceAllString(strings.ToLower(code), "")
-	format := numberFormat{elapsed: formatElapsed.MatchString(code)}
+	parsed := numberFormat{elapsed: formatElapsed.MatchString(code)}
 	code = formatBracket.ReplaceAllString(code, "")
-	format.time = strings.ContainsAny(code, "hs")
-	format.date = strings.ContainsAny(code, "yd") || (!format.time && strings.Contains(code, "m"))
-	return format
+	parsed.time = strings.ContainsAny(code, "hs")
+	parsed.date = strings.ContainsAny(code, "yd") || (!parsed.time && strings.Contains(code, "m"))
+	return parsed
 }
 
 const (
@@ -184,15 +185,9 @@ func (f numberFormat) moment(days float64, startsIn04 bool) string {
 	case f.elapsed || (!f.date && millis >= dayMillis && days < 366):
 		return fmt.Sprintf("PT%dH%dM%gS", millis/3_600_000, moment.Minute(), float64(millis%60_000)/1000)
 	case !f.date && millis < dayMillis:
-		return moment.Format(isoTime)
+		return moment.Format(format.ISOTime)
 	case !f.time && millis%dayMillis == 0:
 		return moment.Format(time.DateOnly)
 	}
-	return moment.Format(isoDateTime)
+	return moment.Format(format.ISODateTime)
 }
-
-// Layouts of ISO 8601, without a zone.
-const (
-	isoTime     = "15:04:05.999999999"
-	isoDateTime = time.DateOnly + "T" + isoTime
-)

@@ -1,4 +1,4 @@
-package source
+package parquet
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -69,8 +70,8 @@ func (r *parquetRecord) assemble(root *parquetField, row parquet.Row) (it item.I
 			size += len(value.ByteArray())
 		}
 	}
-	if size > maxRowBytes {
-		return nil, errRowTooLarge
+	if size > format.MaxRowBytes {
+		return nil, format.ErrRowTooLarge
 	}
 	err = guardParquet(func() error {
 		r.unread = r.unread[:0]

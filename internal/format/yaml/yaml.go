@@ -1,4 +1,5 @@
-package source
+// Package yaml reads YAML as the JSON that it stands for.
+package yaml
 
 import (
 	"bufio"
@@ -9,42 +10,53 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"terraform-provider-dynamodb/internal/format"
+	"terraform-provider-dynamodb/internal/format/json"
+	"terraform-provider-dynamodb/internal/item"
 )
 
 const maxYAMLBytes = 64 << 20
 
 var errYAMLTooLarge = errors.New("the YAML document is larger than the limit of 64 MB once aliases are expanded")
 
-// readYAML turns each document into JSON with the same line numbers, so that both
+// Read turns each document into JSON with the same line numbers, so that both
 // formats have the same shapes.
-func readYAML(p *pipeline, s *stream) error {
+func Read(s *format.Stream, options json.Options, visit func(format.Record) error) error {
 	if err := checkYAMLText(s); err != nil {
 		return err
 	}
-	file := jsonFile{documents: documents{pipeline: p}, origin: s.origin}
+	hasTags := false
+	file := json.Text{Origin: s.Origin}
+	file.Restore = func(row item.Value) item.Value {
+		if !hasTags {
+			return row
+		}
+		return restoreTags(row)
+	}
 	var latest *yamlText
-	file.open = func() (io.Reader, error) {
+	file.Open = func() (io.Reader, error) {
 		// Most files are one document, which need not be parsed twice.
 		if latest != nil && latest.documents == 1 && errors.Is(latest.nextDocument(), io.EOF) {
 			return bytes.NewReader(latest.writer.json), nil
 		} else if latest != nil && latest.err != nil {
 			return nil, latest.err
 		}
-		text, err := s.text()
+		text, err := s.Text()
 		if err != nil {
 			return nil, err
 		}
-		latest = &yamlText{writer: yamlWriter{origin: s.origin, line: 1, onTag: func() { file.restore = restoreTags }}}
+		latest = &yamlText{writer: yamlWriter{origin: s.Origin, line: 1, onTag: func() { hasTags = true }}}
 		latest.loader, err = yaml.NewLoader(text)
 		return latest, err
 	}
-	return file.read()
+	return file.Read(options, visit)
 }
 
 // checkYAMLText refuses a document that is too large before the parser, which takes
 // many times its size in memory, has seen any of it.
-func checkYAMLText(s *stream) error {
-	text, err := s.text()
+func checkYAMLText(s *format.Stream) error {
+	text, err := s.Text()
 	if err != nil {
 		return err
 	}
@@ -57,13 +69,13 @@ func checkYAMLText(s *stream) error {
 		size, atStart = size+len(piece), err == nil
 		switch {
 		case size > maxYAMLBytes:
-			return s.origin.at(start).wrap(errYAMLTooLarge)
+			return s.Origin.At(start).Wrap(errYAMLTooLarge)
 		case err == nil:
 			line++
 		case errors.Is(err, io.EOF):
 			return nil
 		case !errors.Is(err, bufio.ErrBufferFull):
-			return s.origin.at(line).wrap(err)
+			return s.Origin.At(line).Wrap(err)
 		}
 	}
 }
@@ -116,5 +128,5 @@ func (y *yamlText) fault(err error) error {
 	if load.ContextMsg != "" {
 		message = fmt.Sprintf("%s, %s from line %d", message, load.ContextMsg, load.ContextMark.Line)
 	}
-	return y.writer.origin.at(load.Mark.Line).errorf("not valid YAML: %s (column %d)", message, load.Mark.Column)
+	return y.writer.origin.At(load.Mark.Line).Errorf("not valid YAML: %s (column %d)", message, load.Mark.Column)
 }

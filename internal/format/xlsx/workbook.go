@@ -1,4 +1,4 @@
-package source
+package xlsx
 
 import (
 	"archive/zip"
@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/flate"
+
+	"terraform-provider-dynamodb/internal/format"
 )
 
 var errNotWorkbook = errors.New("not an xlsx workbook, or a damaged one")
@@ -40,15 +42,15 @@ type link struct {
 	Target string `xml:"Target,attr"`
 }
 
-func openWorkbook(s *stream) (*workbook, error) {
-	if s.startsWith("\xd0\xcf\x11\xe0") {
+func openWorkbook(s *format.Stream) (*workbook, error) {
+	if s.StartsWith("\xd0\xcf\x11\xe0") {
 		return nil, errors.New("the workbook has a password, or is in the old .xls format; save it as a plain .xlsx")
 	}
-	data, err := s.randomAccess()
+	data, err := s.RandomAccess()
 	if err != nil {
 		return nil, err
 	}
-	b := &workbook{name: s.origin.name}
+	b := &workbook{name: s.Origin.Name}
 	if b.archive, err = zip.NewReader(data, data.Size()); err != nil {
 		return nil, errNotWorkbook
 	}
@@ -122,10 +124,10 @@ func (b *workbook) readStrings(name string) error {
 	size := 0
 	return b.readPart(name, func(tokens *xmlTokens) error {
 		return tokens.each("si", func(xml.StartElement) error {
-			tokens.budget.renew()
+			tokens.budget.Renew()
 			text, err := readRichText(tokens)
 			b.strings = append(b.strings, text)
-			if size += len(text) + overhead; size > maxUnpackedBytes {
+			if size += len(text) + overhead; size > format.MaxUnpackedBytes {
 				return errors.New("the workbook has more than the limit of 256 MB of text; save it as CSV")
 			}
 			return err
@@ -169,7 +171,7 @@ func (b *workbook) readPart(name string, read func(*xmlTokens) error) error {
 		return errNotWorkbook
 	}
 	defer func() { _ = content.Close() }() // it repeats the error of a read
-	limited := rowBudget(content)
+	limited := format.RowBudget(content)
 	return read(&xmlTokens{decoder: xml.NewDecoder(limited), budget: limited})
 }
 

@@ -1,4 +1,4 @@
-package source
+package format
 
 import (
 	"bufio"
@@ -15,6 +15,15 @@ import (
 
 var errEncoding = errors.New("the bytes are not valid text; set `encoding` to the file's own, such as \"windows-1252\" or \"utf-16le\"")
 
+// ErrIon refuses Amazon Ion, however it was recognised.
+var ErrIon = errors.New("the Amazon Ion format is not supported; export the table as DynamoDB JSON")
+
+// CheckEncoding reports whether a stream can be given the encoding.
+func CheckEncoding(name string) error {
+	_, err := decoderFor(name)
+	return err
+}
+
 // decoderFor returns nil for UTF-8, which needs no decoding.
 func decoderFor(name string) (transform.Transformer, error) {
 	if name == "" {
@@ -30,8 +39,8 @@ func decoderFor(name string) (transform.Transformer, error) {
 	return encoding.NewDecoder(), nil
 }
 
-// text returns the file as valid UTF-8, without a byte-order mark.
-func (s *stream) text() (io.Reader, error) {
+// Text returns the file as valid UTF-8, without a byte-order mark.
+func (s *Stream) Text() (io.Reader, error) {
 	unpacked, compressed, err := s.unpack()
 	if err != nil {
 		return nil, err
@@ -40,9 +49,9 @@ func (s *stream) text() (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := chunkBytes
+	size := ChunkBytes
 	if !compressed {
-		size = int(min(chunkBytes, s.raw.Size()+1))
+		size = int(min(ChunkBytes, s.raw.Size()+1))
 	}
 	in := bufio.NewReaderSize(unpacked, size)
 	head, err := in.Peek(len("$ion_1_0"))
@@ -51,7 +60,7 @@ func (s *stream) text() (io.Reader, error) {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case begins("$ion_1_0"), begins("\xe0\x01\x00\xea"):
-		return nil, errIon
+		return nil, ErrIon
 	case begins("PK\x03\x04"):
 		return nil, errors.New("the file is a workbook or a zip archive, not text; for a workbook, set `format` to xlsx")
 	case begins("\xef\xbb\xbf"):

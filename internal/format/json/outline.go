@@ -1,4 +1,4 @@
-package source
+package json
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -16,12 +17,12 @@ const maxWrapperDepth = 4
 
 // rowGroup is an array of rows, or an object of label to row, inside a wrapper.
 type rowGroup struct {
-	part
+	format.Part
 	start   int64 // the offset just after its opening bracket
 	inModel bool  // of NoSQL Workbench, where a table and its facets may repeat an item
 }
 
-// outline is what a survey has learned about one value.
+// outline is what the first pass has learned about one value.
 type outline struct {
 	isRow     bool
 	isTyped   bool // it has the form {"S": …}
@@ -38,7 +39,7 @@ func (o *outline) include(other outline) {
 func (o *outline) filledGroups() int {
 	filled := 0
 	for _, group := range o.groups {
-		if !group.minor {
+		if !group.Minor {
 			filled++
 		}
 	}
@@ -52,75 +53,77 @@ func (o *outline) isModel() bool {
 // Members that show an object to be one row in an envelope, or one change record.
 var envelopes = []string{"Item", "PutRequest", "DeleteRequest", "Keys"}
 
-// survey outlines a file that wraps its rows. It finds no groups if the file's values are
+// outlineFile outlines a file that wraps its rows. It finds no groups if the file's values are
 // rows themselves. Whatever has the key columns is a row, unless `select` names a part of it.
-func (f *jsonFile) survey() (file outline, err error) {
+func (f *file) outlineFile() (whole outline, err error) {
 	selected, values := false, 0
 	for ; err == nil && f.scanner.PeekKind() == '{'; values++ {
 		var value outline
-		value, err = f.surveyObject("", 0)
-		file.include(value)
-		file.hasFields = file.hasFields || value.hasFields
+		value, err = f.outlineObject("", 0)
+		whole.include(value)
+		whole.hasFields = whole.hasFields || value.hasFields
 		// Several objects with fields of their own are rows too, though they lack their keys.
-		file.isRow = file.isRow || value.isRow || value.groups == nil || (values > 0 && file.hasFields)
+		whole.isRow = whole.isRow || value.isRow || value.groups == nil || (values > 0 && whole.hasFields)
 		if f.hasSelection() {
 			parts, _ := partsOf(value.groups)
-			selected = selected || findPart(parts, f.input.Select) != nil
-		} else if file.isRow {
+			selected = selected || format.FindPart(parts, f.options.Selection.Select) != nil
+		} else if whole.isRow {
 			return outline{}, nil
 		}
-		f.scanner.text.renew()
+		f.scanner.text.Renew()
 	}
 	if err == nil {
 		_, err = f.scanner.ReadToken()
 	}
 	isBroken := err != nil && !errors.Is(err, io.EOF)
-	mayBeBadLine := !selected && (file.isRow || (values <= 1 && f.scanner.InputOffset() < maxRowBytes))
+	mayBeBadLine := !selected && (whole.isRow || (values <= 1 && f.scanner.InputOffset() < format.MaxRowBytes))
 	switch {
 	case isBroken && !mayBeBadLine:
 		return outline{}, f.scanner.fault(err)
 	case !errors.Is(err, io.EOF):
 		return outline{}, nil // an array, or a fault for the second pass to judge
 	case selected:
-		return outline{groups: file.groups}, nil
-	case file.isRow, file.hasFields && file.filledGroups() == 0 && !file.isModel():
+		return outline{groups: whole.groups}, nil
+	case whole.isRow, whole.hasFields && whole.filledGroups() == 0 && !whole.isModel():
 		return outline{}, nil
 	}
-	return file, nil
+	return whole, nil
 }
 
-func (f *jsonFile) hasSelection() bool { return f.input.Select != "" && f.input.Select != "*" }
+func (f *file) hasSelection() bool {
+	return f.options.Selection.Select != "" && f.options.Selection.Select != "*"
+}
 
-func (f *jsonFile) surveyObject(path string, depth int) (outline, error) {
+func (f *file) outlineObject(path string, depth int) (outline, error) {
 	var object outline
 	var labels []string // of the members that are rows
-	asGroup := rowGroup{part: part{name: path}}
+	asGroup := rowGroup{Part: format.Part{Name: path}}
 	members, keys := 0, 0
 	err := f.each('{', &asGroup.start, func(name string) error {
 		members++
 		object.isTyped = members == 1 && item.KindOfTag(name) != item.KindAbsent
-		kind, isKey := f.scanner.PeekKind(), slices.Contains(f.keyColumns, name)
+		kind, isKey := f.scanner.PeekKind(), slices.Contains(f.options.KeyColumns, name)
 		isSettled := object.isRow && (depth > 0 || !f.hasSelection())
 		if isSettled || (!isKey && slices.Contains(awsMetadata, name)) {
 			return f.scanner.SkipValue()
 		}
-		member, err := f.surveyMember(joinPath(path, name), depth)
+		member, err := f.outlineMember(joinPath(path, name), depth)
 		switch {
 		case isKey && (member.isTyped || (kind != '{' && kind != '[')):
 			keys++
-			object.isRow = object.isRow || keys == len(f.keyColumns)
+			object.isRow = object.isRow || keys == len(f.options.KeyColumns)
 		case kind == '{' && slices.Contains(envelopes, name):
 			object.isRow = true
 		case member.isRow:
 			labels = append(labels, name)
-			f.scanner.text.renew()
+			f.scanner.text.Renew()
 		default:
 			object.include(member)
 		}
 		object.hasFields = object.hasFields || (member.groups == nil && !member.isRow)
 		return err
 	})
-	object.isRow = object.isRow || (len(f.keyColumns) == 0 && object.hasFields)
+	object.isRow = object.isRow || (len(f.options.KeyColumns) == 0 && object.hasFields)
 	if len(labels) > object.filledGroups() {
 		object.groups, object.remarks = []rowGroup{asGroup}, nil
 	} else {
@@ -129,16 +132,16 @@ func (f *jsonFile) surveyObject(path string, depth int) (outline, error) {
 	return object, err
 }
 
-func (f *jsonFile) surveyMember(path string, depth int) (member outline, err error) {
+func (f *file) outlineMember(path string, depth int) (member outline, err error) {
 	switch kind := f.scanner.PeekKind(); {
 	case depth > maxWrapperDepth, path == "ModelMetadata":
 		err = f.scanner.SkipValue()
 	case kind == '[' && path == "DataModel":
-		member.groups, err = f.surveyModel()
+		member.groups, err = f.outlineModel()
 	case kind == '[':
-		member.groups, err = f.surveyArray(path)
+		member.groups, err = f.outlineArray(path)
 	case kind == '{':
-		return f.surveyObject(path, depth+1)
+		return f.outlineObject(path, depth+1)
 	default:
 		err = f.scanner.SkipValue()
 	}
@@ -155,7 +158,7 @@ func joinPath(path, name string) string {
 // each passes over an object or an array, and over any other value without a visit.
 // The visitor gets a member's name, and must take its value. Start gets the offset
 // after the opening bracket.
-func (f *jsonFile) each(opening jsontext.Kind, start *int64, visit func(name string) error) error {
+func (f *file) each(opening jsontext.Kind, start *int64, visit func(name string) error) error {
 	if f.scanner.PeekKind() != opening {
 		return f.scanner.SkipValue()
 	}
@@ -167,26 +170,26 @@ func (f *jsonFile) each(opening jsontext.Kind, start *int64, visit func(name str
 	return f.scanner.untilClosed(opening, visit)
 }
 
-// surveyArray returns a group for an array that is empty or has an object in it.
-func (f *jsonFile) surveyArray(name string) ([]rowGroup, error) {
-	group, hasObject := rowGroup{part: part{name: name, minor: true}}, false
+// outlineArray returns a group for an array that is empty or has an object in it.
+func (f *file) outlineArray(name string) ([]rowGroup, error) {
+	group, hasObject := rowGroup{Part: format.Part{Name: name, Minor: true}}, false
 	err := f.each('[', &group.start, func(string) error {
-		group.minor = false
+		group.Minor = false
 		if f.scanner.PeekKind() == '{' {
 			hasObject = true
-			f.scanner.text.renew()
+			f.scanner.text.Renew()
 		}
 		_, err := f.scanner.ReadValue()
 		return err
 	})
-	if group.start == 0 || (!hasObject && !group.minor) {
+	if group.start == 0 || (!hasObject && !group.Minor) {
 		return nil, err
 	}
 	return []rowGroup{group}, err
 }
 
-// surveyModel returns the groups of a NoSQL Workbench model, named after their tables.
-func (f *jsonFile) surveyModel() ([]rowGroup, error) {
+// outlineModel returns the groups of a NoSQL Workbench model, named after their tables.
+func (f *file) outlineModel() ([]rowGroup, error) {
 	var groups []rowGroup
 	var table string
 	var member func(name string) error
@@ -197,7 +200,7 @@ func (f *jsonFile) surveyModel() ([]rowGroup, error) {
 			table = strings.Trim(string(raw), `"`)
 			return err
 		case "TableData":
-			found, err := f.surveyArray("")
+			found, err := f.outlineArray("")
 			groups = append(groups, found...)
 			return err
 		case "TableFacets":
@@ -208,10 +211,10 @@ func (f *jsonFile) surveyModel() ([]rowGroup, error) {
 	err := f.each('[', new(int64), func(string) error {
 		first := len(groups)
 		// A table without data is an empty part, so that it cannot give way to another table.
-		groups = append(groups, rowGroup{part: part{minor: true}})
+		groups = append(groups, rowGroup{Part: format.Part{Minor: true}})
 		err := f.each('{', new(int64), member)
 		for i := range groups[first:] {
-			groups[first+i].name, groups[first+i].inModel = table, true
+			groups[first+i].Name, groups[first+i].inModel = table, true
 		}
 		return err
 	})
@@ -219,16 +222,16 @@ func (f *jsonFile) surveyModel() ([]rowGroup, error) {
 }
 
 // partsOf joins the groups of one name, and gives the offsets of each part's groups.
-func partsOf(groups []rowGroup) (parts []part, starts [][]int64) {
+func partsOf(groups []rowGroup) (parts []format.Part, starts [][]int64) {
 	indexOf := map[string]int{}
 	for _, group := range groups {
-		i, known := indexOf[group.name]
+		i, known := indexOf[group.Name]
 		if !known {
-			i, indexOf[group.name] = len(parts), len(parts)
-			parts, starts = append(parts, group.part), append(starts, nil)
+			i, indexOf[group.Name] = len(parts), len(parts)
+			parts, starts = append(parts, group.Part), append(starts, nil)
 		}
-		if !group.minor {
-			parts[i].minor, starts[i] = false, append(starts[i], group.start)
+		if !group.Minor {
+			parts[i].Minor, starts[i] = false, append(starts[i], group.start)
 		}
 	}
 	return parts, starts

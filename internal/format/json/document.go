@@ -1,10 +1,11 @@
-package source
+package json
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 )
 
@@ -20,35 +21,25 @@ var awsMetadata = []string{
 	"UnprocessedKeys", "TableName", "ReturnConsumedCapacity", "ReturnItemCollectionMetrics",
 }
 
-// documents turns the objects of one JSON or YAML file, or of `items`, into rows.
-type documents struct {
-	*pipeline
+// Objects turns the objects of one JSON or YAML file, or of `items`, into records.
+type Objects struct {
+	options           Options
+	visit             func(format.Record) error
 	restore           func(item.Value) item.Value // if set, puts back what JSON could not express
 	seen              map[item.Digest]bool        // if set, an object that is repeated exactly counts once
 	sawPut, sawDelete bool
 }
 
-func (p *pipeline) readLiterals() error {
-	rows := documents{pipeline: p}
-	for _, literal := range p.input.Items {
-		place := (&origin{name: literal.Label}).at(0)
-		var err error
-		if literal.Value.Kind() == item.KindString {
-			err = rows.emitJSON(place, literal.Value.Text())
-		} else {
-			err = rows.emitDocument(place, literal.Value)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+// NewObjects returns a reader for rows that come one by one, and not in a file.
+func NewObjects(options Options, visit func(format.Record) error) *Objects {
+	return &Objects{options: options, visit: visit}
 }
 
-func (d *documents) emitJSON(place Place, text string) error {
-	value, err := item.ParseJSONSpelled(text, d.rowType.WantsText)
+// ReadText visits the row that one JSON value spells.
+func (d *Objects) ReadText(place format.Place, text string) error {
+	value, err := item.ParseJSONSpelled(text, d.options.WantsText)
 	if err != nil {
-		return d.reject(place, jsonCause(err))
+		return d.reject(place, syntaxCause(err, []byte(text), 0))
 	}
 	if d.restore != nil {
 		value = d.restore(value)
@@ -60,10 +51,15 @@ func (d *documents) emitJSON(place Place, text string) error {
 		}
 		d.seen[digest] = true
 	}
-	return d.emitDocument(place, value)
+	return d.ReadValue(place, value)
 }
 
-func (d *documents) emitDocument(place Place, value item.Value) error {
+func (d *Objects) reject(place format.Place, cause error) error {
+	return d.visit(format.Record{Place: place, Err: cause})
+}
+
+// ReadValue visits the row that a value holds. The record shares memory with the value.
+func (d *Objects) ReadValue(place format.Place, value item.Value) error {
 	switch value.Kind() {
 	case item.KindMap:
 	case item.KindInvalid:
@@ -76,18 +72,16 @@ func (d *documents) emitDocument(place Place, value item.Value) error {
 	row, err := d.unwrap(value.Members())
 	switch {
 	case err != nil:
-		return place.wrap(err)
+		return place.Wrap(err)
 	case d.isDynamoDBJSON(row):
-		return d.emitTyped(place, item.FromDynamoDBJSON(row), true)
-	case d.input.Items != nil:
-		row = slices.Clone(row) // the pipeline changes it in place
+		return d.visit(format.Record{Place: place, Item: item.FromDynamoDBJSON(row), ExactTypes: true})
 	}
-	return d.emitTyped(place, row, false)
+	return d.visit(format.Record{Place: place, Item: row})
 }
 
 // unwrap takes a row out of the envelope that an AWS tool has put it in. An object
 // that has a key is a row itself, whatever its other attributes are called.
-func (d *documents) unwrap(document item.Item) (item.Item, error) {
+func (d *Objects) unwrap(document item.Item) (item.Item, error) {
 	if d.keyValue(document).Kind() != item.KindAbsent {
 		return document, nil
 	}
@@ -109,7 +103,7 @@ func (d *documents) unwrap(document item.Item) (item.Item, error) {
 		d.sawDelete, document = true, inner.Get("Key").Members()
 	}
 	switch {
-	case d.sawDelete && !d.target.KeysOnly:
+	case d.sawDelete && !d.options.Deletes:
 		return nil, errDeletes
 	case d.sawDelete && d.sawPut:
 		return nil, errMixed
@@ -118,8 +112,8 @@ func (d *documents) unwrap(document item.Item) (item.Item, error) {
 }
 
 // keyValue returns the first key column's value that is a scalar or has a type tag.
-func (d *documents) keyValue(document item.Item) item.Value {
-	for _, name := range d.keyColumns {
+func (d *Objects) keyValue(document item.Item) item.Value {
+	for _, name := range d.options.KeyColumns {
 		value := document.Get(name)
 		if kind := value.Kind(); value.IsTyped() || (kind != item.KindAbsent && kind != item.KindMap) {
 			return value
@@ -128,8 +122,8 @@ func (d *documents) keyValue(document item.Item) item.Value {
 	return item.Value{}
 }
 
-func (d *documents) isDynamoDBJSON(row item.Item) bool {
-	if len(d.keyColumns) == 0 {
+func (d *Objects) isDynamoDBJSON(row item.Item) bool {
+	if len(d.options.KeyColumns) == 0 {
 		return len(row) > 0 && !slices.ContainsFunc(row, func(attr item.Attr) bool { return !attr.Value.IsTyped() })
 	}
 	return d.keyValue(row).IsTyped()

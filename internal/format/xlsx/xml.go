@@ -1,15 +1,17 @@
-package source
+package xlsx
 
 import (
 	"encoding/xml"
 	"errors"
 	"io"
+
+	"terraform-provider-dynamodb/internal/format"
 )
 
 // xmlTokens walks a part of a workbook without holding it.
 type xmlTokens struct {
 	decoder *xml.Decoder
-	budget  *budget
+	budget  *format.Budget
 	depth   int
 }
 
@@ -22,7 +24,7 @@ func (x *xmlTokens) next() (xml.Token, error) {
 		x.depth--
 	}
 	// A syntax error's own message may quote a cell.
-	if err != nil && !errors.Is(err, errRowTooLarge) && (!errors.Is(err, io.EOF) || x.depth != 0) {
+	if err != nil && !errors.Is(err, format.ErrRowTooLarge) && (!errors.Is(err, io.EOF) || x.depth != 0) {
 		return nil, errNotWorkbook
 	}
 	return token, err
@@ -38,7 +40,7 @@ func (x *xmlTokens) each(name string, visit func(xml.StartElement) error) error 
 		if start, isStart := token.(xml.StartElement); isStart && start.Name.Local == name {
 			err = visit(start)
 		} else if isStart {
-			x.budget.renew()
+			x.budget.Renew()
 		}
 		if err != nil {
 			return err

@@ -1,0 +1,45 @@
+// Package format has what the readers of all formats share: places, streams of bytes
+// and text, and the two kinds of record. Its subpackages turn bytes into records.
+package format
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// Record is a row of a format that has names and types. Its receiver may change Item.
+type Record struct {
+	Place      Place
+	Item       item.Item
+	ExactTypes bool  // The file states DynamoDB's own types, which a key's type does not override.
+	Err        error // The row cannot be read, though the rows after it can.
+}
+
+// Cells is a row of a format whose columns are named by a header. A reader reuses its slices.
+type Cells struct {
+	Place Place
+	Text  []string     // each cell as it is shown
+	Typed []item.Value // for a sheet, the value of each cell that is not text
+}
+
+// Widen adds empty cells to a sheet's row until it has the width.
+func (c *Cells) Widen(width int) {
+	for len(c.Text) < width {
+		c.Text = append(c.Text, "")
+		c.Typed = append(c.Typed, item.Value{})
+	}
+}
+
+// IsEmptyRow reports whether the cells hold nothing but blanks.
+func IsEmptyRow(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}
+
+// Layouts of ISO 8601 without a zone, in which readers spell times.
+const (
+	ISOTime     = "15:04:05.999999999"
+	ISODateTime = time.DateOnly + "T" + ISOTime
+)

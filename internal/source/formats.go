@@ -1,0 +1,132 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"terraform-provider-dynamodb/internal/format"
+	"terraform-provider-dynamodb/internal/format/json"
+	"terraform-provider-dynamodb/internal/format/parquet"
+	"terraform-provider-dynamodb/internal/format/xlsx"
+	"terraform-provider-dynamodb/internal/format/yaml"
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// fileFormat joins a format's reader to the pipeline.
+type fileFormat struct {
+	extensions []string
+	isText     bool
+	read       func(*pipeline, *format.Stream) error
+}
+
+const formatNames = "csv, json, yaml, xlsx or parquet"
+
+var formats = map[string]fileFormat{
+	"csv":     {[]string{".csv", ".tsv", ".txt"}, true, readCSV},
+	"json":    {[]string{".json", ".jsonl", ".ndjson"}, true, readJSON},
+	"yaml":    {[]string{".yaml", ".yml"}, true, readYAML},
+	"xlsx":    {[]string{".xlsx", ".xlsm"}, false, readXLSX},
+	"parquet": {[]string{".parquet"}, false, readParquet},
+}
+
+// extension is the file's extension under that of any compression.
+func extension(path string) string {
+	path = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst")
+	return filepath.Ext(path)
+}
+
+func chooseFormat(name, path string) (fileFormat, error) {
+	if name != "" {
+		return formats[name], nil
+	}
+	ext := extension(path)
+	for _, candidate := range formats {
+		if slices.Contains(candidate.extensions, ext) {
+			return candidate, nil
+		}
+	}
+	switch ext {
+	case ".ion":
+		return fileFormat{}, format.ErrIon
+	case ".xls", ".xlsb", ".ods", ".numbers":
+		return fileFormat{}, fmt.Errorf("%s workbooks are not supported; save it as .xlsx or CSV", ext)
+	}
+	return fileFormat{}, fmt.Errorf("the extension does not tell the format; set `format` to %s", formatNames)
+}
+
+func (p *pipeline) readFile(f file) error {
+	raw, err := f.open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = raw.Close() }() // The file was only read, so there is nothing to report.
+	encoding := p.input.Encoding
+	if f.content != nil {
+		encoding = ""
+	}
+	s := format.NewStream(f.name, raw.SectionReader, encoding)
+
+	chosen, err := chooseFormat(p.input.Format, f.name)
+	switch {
+	case err != nil:
+	case raw.Size() == 0:
+		err = errors.New("it has zero bytes, which is never taken for an empty input")
+	default:
+		err = chosen.read(p, s)
+	}
+	if p.stopped != nil {
+		return p.stopped
+	}
+	return s.Origin.At(0).Wrap(err)
+}
+
+func readJSON(p *pipeline, s *format.Stream) error {
+	return json.Read(s, p.jsonOptions(), p.emitRecord)
+}
+
+func readYAML(p *pipeline, s *format.Stream) error {
+	return yaml.Read(s, p.jsonOptions(), p.emitRecord)
+}
+
+func readParquet(p *pipeline, s *format.Stream) error { return parquet.Read(s, p.emitRecord) }
+
+func readXLSX(p *pipeline, s *format.Stream) error {
+	return xlsx.Read(s, xlsx.Options{Selection: p.selection()}, p.readSheet)
+}
+
+func (p *pipeline) readLiterals() error {
+	objects := json.NewObjects(p.jsonOptions(), func(record format.Record) error {
+		record.Item = slices.Clone(record.Item) // The pipeline changes it in place.
+		return p.emitRecord(record)
+	})
+	for _, literal := range p.input.Items {
+		place := (&format.Origin{Name: literal.Label}).At(0)
+		var err error
+		if literal.Value.Kind() == item.KindString {
+			err = objects.ReadText(place, literal.Value.Text())
+		} else {
+			err = objects.ReadValue(place, literal.Value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) selection() format.Selection {
+	return format.Selection{Select: p.input.Select, Table: p.target.Table}
+}
+
+func (p *pipeline) jsonOptions() json.Options {
+	return json.Options{
+		KeyColumns: p.keyColumns,
+		Selection:  p.selection(),
+		Deletes:    p.target.KeysOnly,
+		WantsText:  p.rowType.WantsText,
+		Warn:       p.warn,
+	}
+}
