@@ -125,6 +125,7 @@ func (p *pipeline) jsonOptions() json.Options {
 	return json.Options{
 		KeyColumns: p.keyColumns,
 		Selection:  p.selection(),
+		LabelField: p.input.LabelField,
 		Deletes:    p.target.KeysOnly,
 		WantsText:  p.rowType.WantsText,
 		Warn:       p.warn,

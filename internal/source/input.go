@@ -20,6 +20,7 @@ type Input struct {
 	Items   []Literal
 
 	Format, Select, Encoding string
+	LabelField               string // the attribute that takes the label of a row
 	CSV                      CSVOptions
 	Schema                   map[string]schema.Type
 	DerivedFields            map[string]string

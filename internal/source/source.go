@@ -52,6 +52,9 @@ type Target struct {
 	Table    string
 	Layout   item.Layout
 	KeysOnly bool // for a delete load: other columns are ignored, even bad ones
+
+	TTLAttribute string   // the table's TTL attribute, or ""
+	KnownColumns []string // the names of the attributes that the load had before
 }
 
 // Row is an item, or a bad row.
@@ -67,6 +70,7 @@ type Row struct {
 type Report struct {
 	Warnings   []string
 	EmptyFiles []string // files without a row
+	FullFiles  []string // files with a row
 }
 
 // Open checks the arguments and finds the files. A path or a glob that finds none
@@ -136,6 +140,8 @@ func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error)
 		}
 		if p.rows == rowsBefore {
 			p.report.EmptyFiles = append(p.report.EmptyFiles, f.name)
+		} else {
+			p.report.FullFiles = append(p.report.FullFiles, f.name)
 		}
 	}
 	p.warnOfUnseenNames()

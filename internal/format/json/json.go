@@ -19,6 +19,7 @@ import (
 type Options struct {
 	KeyColumns []string // An object that has these is a row.
 	Selection  format.Selection
+	LabelField string                      // If set, the attribute that takes the label of a row.
 	Deletes    bool                        // The load deletes, so DeleteRequest entries are rows.
 	WantsText  func(jsontext.Pointer) bool // If set, says where in a row a number keeps its spelling.
 	Warn       func(warning string)
