@@ -43,10 +43,17 @@ dist: need-go
 	goreleaser=$$($(WHICH) goreleaser) && VERSION=$(VERSION) "$$goreleaser" release --snapshot --clean --skip=sign
 	cp $(MANIFEST) dist/$(NAME)_$(VERSION)_manifest.json
 
+# The generator clears the folders that it knows, docs/guides among them. The guides
+# are written by hand, so it renders elsewhere and only its own pages are replaced.
+GENERATED_DOCS := index.md actions data-sources functions list-resources resources
+
 docs: need-go
 	terraform=$$($(WHICH) terraform) && generator=$$($(WHICH) tfplugindocs) && \
+	mkdir -p .tools && rendered=$$(mktemp -d .tools/docs.XXXXXX) && trap 'rm -rf "$$rendered"' EXIT && \
 	PATH="$$(dirname "$$terraform"):$$PATH" "$$generator" generate \
-		--provider-name dynamodb --rendered-provider-name DynamoDB --website-source-dir internal/dev/doctemplates
+		--provider-name dynamodb --rendered-provider-name DynamoDB \
+		--website-source-dir internal/dev/doctemplates --rendered-website-dir "$$rendered" && \
+	rm -rf $(addprefix docs/,$(GENERATED_DOCS)) && cp -R "$$rendered"/. docs
 
 # For one scenario: make bench BENCHFLAGS='-run ^load$$ -rounds 1 -size 10000'
 bench: need-go
