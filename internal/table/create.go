@@ -47,7 +47,7 @@ func (c *converger) createTable(ctx context.Context) error {
 		if err != nil {
 			return orExists(err)
 		}
-		c.Table, err = describe(out.TableDescription)
+		c.Table, err = describe(out.TableDescription, c.api)
 		return err
 	})
 	if err != nil && doubt {

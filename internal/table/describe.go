@@ -22,7 +22,9 @@ var ErrNotFound = errors.New("the table does not exist")
 type Description struct {
 	// Identity tells this table from an earlier or later one of the same name.
 	// It is the TableId, or the creation time where an emulator has no id.
-	Identity  string
+	Identity string
+	// Home has the account from the ARN, and the client's region, as emulators put any region in an ARN.
+	Home      Home
 	Layout    item.Layout
 	ARN       string
 	StreamARN string // "" while the stream is off
@@ -41,7 +43,7 @@ func Describe(ctx context.Context, api *dynamodb.Client, name string) (*Descript
 	if err != nil {
 		return nil, orNotFound(err)
 	}
-	return describe(out.Table)
+	return describe(out.Table, api)
 }
 
 // WaitUsable is Describe, but waits while the table is being created.
@@ -77,7 +79,7 @@ func (d *Description) Creating() bool { return d.raw.TableStatus == types.TableS
 // Deleting reports whether the table is on its way out.
 func (d *Description) Deleting() bool { return d.raw.TableStatus == types.TableStatusDeleting }
 
-func describe(raw *types.TableDescription) (*Description, error) {
+func describe(raw *types.TableDescription, api *dynamodb.Client) (*Description, error) {
 	if raw == nil {
 		return nil, errors.New("the reply describes no table; check that `endpoint` is DynamoDB's")
 	}
@@ -90,6 +92,7 @@ func describe(raw *types.TableDescription) (*Description, error) {
 		Settings:  settingsOf(raw),
 		raw:       raw,
 	}
+	d.Home = Home{Account: HomeOf(d.ARN).Account, Region: api.Options().Region}
 	d.Layout = d.Settings.Layout()
 	if d.Identity == "" {
 		d.Identity = d.Created.UTC().Format(time.RFC3339Nano)

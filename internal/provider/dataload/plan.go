@@ -109,7 +109,7 @@ func (r *dataLoadResource) planOutputs(ctx context.Context, planned, prior *data
 
 // plannedTarget is the table as it will be when its loads run, or nil if that is not known yet.
 func plannedTarget(ctx context.Context, s *session.Session, name string) (*load.Target, error) {
-	planned := s.Tables.Lookup(name)
+	planned := s.PlannedTable(ctx, name)
 	switch {
 	case planned.Unknown || !s.Known():
 		return nil, nil
@@ -135,8 +135,8 @@ func plannedTarget(ctx context.Context, s *session.Session, name string) (*load.
 	return &load.Target{Identity: live.Identity, Layout: item.Layout{Keys: live.Layout.Keys, Indexes: indexes}}, nil
 }
 
-func tableFate(s *session.Session, name string) load.TableFate {
-	switch planned := s.Tables.Lookup(name); {
+func tableFate(ctx context.Context, s *session.Session, name string) load.TableFate {
+	switch planned := s.PlannedTable(ctx, name); {
 	case !planned.Creates:
 		return load.TableStays
 	case planned.MayAdopt:

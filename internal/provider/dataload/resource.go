@@ -130,7 +130,7 @@ func (r *dataLoadResource) open(ctx context.Context, planned, prior *dataLoadMod
 	if err != nil {
 		return nil, err
 	}
-	l.Reapply, l.TableFate = prior != nil && planned.reapplies(prior), tableFate(r.session, l.Table)
+	l.Reapply, l.TableFate = prior != nil && planned.reapplies(prior), tableFate(ctx, r.session, l.Table)
 	return l, nil
 }
 

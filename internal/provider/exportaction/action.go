@@ -45,7 +45,7 @@ func (*exportAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 			"A load reads the file back exactly. It has mode 0600, and appears whole or not at all. " +
 			"The table is scanned in parallel: writes made meanwhile may or may not be in the file. Needs Terraform 1.14 or later.",
 		Attributes: map[string]schema.Attribute{
-			"table_name": schema.StringAttribute{Required: true, MarkdownDescription: "Name of the table."},
+			"table_name": schema.StringAttribute{Required: true, MarkdownDescription: "Name or ARN of the table."},
 			"path": schema.StringAttribute{
 				Required: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
 				MarkdownDescription: "File to write, such as `backup/products.jsonl.gz`. It is compressed if the name ends in `.gz` or `.zst`. " +

@@ -65,7 +65,7 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			"The items go into Terraform's state. More than 10,000 without a `limit` are an error, and so are more than 64 MiB, " +
 			"or more than 2,000,000 values with the nulls.",
 		Attributes: map[string]dsschema.Attribute{
-			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name of the table."},
+			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name or ARN of the table."},
 			"schema": dsschema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.StringType,
 				MarkdownDescription: "Type of each attribute, written as for a load. Default: inferred from all the items that are read.",

@@ -3,6 +3,7 @@
 package operation
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -22,3 +23,18 @@ func Sentence(err error) string {
 
 // CannotTable is the summary of an error about a table.
 func CannotTable(verb, name string) string { return fmt.Sprintf("Cannot %s table %q", verb, name) }
+
+// destroyBlocker is an error that a destroy would run into as well. Its own text says how to go on.
+type destroyBlocker interface {
+	error
+	BlocksDestroy() bool
+}
+
+// WithDestroyAdvice is Sentence for an error in the refresh or the plan of a resource that is in state.
+// Such an error also stops `terraform destroy`, which starts with an ordinary plan unless it is told not to refresh.
+func WithDestroyAdvice(err error) string {
+	if blocker, ok := errors.AsType[destroyBlocker](err); ok && blocker.BlocksDestroy() {
+		return Sentence(err)
+	}
+	return Sentence(err) + "\n\nTo destroy this resource regardless, run `terraform destroy -refresh=false -target=ADDRESS`, or leave out `-target` to destroy everything."
+}

@@ -12,9 +12,9 @@ import (
 	"terraform-provider-dynamodb/internal/table"
 )
 
-// OpenForReading finds a table that has to exist.
+// OpenForReading finds a table, given by name or by ARN, that has to exist.
 func (s *Session) OpenForReading(ctx context.Context, name string) (*bulk.Client, item.Layout, error) {
-	api, err := s.Client(ctx)
+	api, err := s.ClientFor(ctx, name)
 	if err != nil {
 		return nil, item.Layout{}, err
 	}

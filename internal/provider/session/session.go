@@ -28,6 +28,9 @@ type Session struct {
 	signIn    sync.Mutex
 	api       *dynamodb.Client
 	signInErr error
+
+	accountOnce sync.Once
+	accountID   string
 }
 
 // New takes the names of the connection arguments that are unknown. If there are any, settings is not used.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -76,12 +75,9 @@ func nameTable(ctx context.Context, state *tfsdk.State, into *tfsdk.ResourceIden
 	return diags
 }
 
-// emulatorAccount is in the ARNs of emulators that know no accounts.
-const emulatorAccount = ":000000000000:"
-
 // takeOver fills a state that has only a name with all the table's settings.
 func (r *tableResource) takeOver(ctx context.Context, api *dynamodb.Client, found *table.Description, state *tableModel) error {
-	if moved := state.ARN.ValueString(); moved != "" && moved != found.ARN && !strings.Contains(found.ARN, emulatorAccount) {
+	if moved := state.ARN.ValueString(); moved != "" && moved != found.ARN && found.Home.Account != table.EmulatorAccount {
 		return fmt.Errorf("the moved table is %s, but this provider reaches %s; give it the same `region` and account", moved, found.ARN)
 	}
 	settings, err := table.Survey(ctx, api, found)

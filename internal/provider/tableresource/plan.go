@@ -153,7 +153,10 @@ func (p *tablePlanner) update(ctx context.Context) {
 			"DynamoDB allows one TTL change an hour. This apply turns TTL off, and fails to turn it on again; an apply an hour later does that.")
 	}
 	dropped, _ := want.Drops(before)
-	p.announce(ctx, session.PlannedTable{Dropped: dropped})
+	p.announce(ctx, session.PlannedTable{
+		Dropped: dropped, TurnsTTLOff: before.TTLAttribute != "" && plan.TTLAttribute.IsNull(),
+		Account: table.HomeOf(state.ARN.ValueString()).Account,
+	})
 
 	if !p.record.Inherited {
 		return
@@ -185,7 +188,9 @@ func (p *tablePlanner) announce(ctx context.Context, planned session.PlannedTabl
 	if p.plan.Name.IsUnknown() || p.plan.action() == table.None {
 		return
 	}
-	if planned.Unknown = !p.plan.layoutKnown(ctx) || p.plan.Action.IsUnknown(); !planned.Unknown {
+	planned.TTLAttribute = p.plan.TTLAttribute.ValueString()
+	planned.Unknown = !p.plan.layoutKnown(ctx) || !whollyKnown(ctx, p.plan.Action, p.plan.TTLAttribute)
+	if !planned.Unknown {
 		planned.Layout = p.plan.spec().Layout()
 	}
 	p.session.Tables.Record(p.plan.name(), planned)

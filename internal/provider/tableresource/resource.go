@@ -79,6 +79,7 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 		return
 	}
 	entry.Kept = outcome.Table.Identity
+	r.session.Tables.RecordOutcome(plan.name(), outcome)
 	record := tableRecord{Owned: plan.action().Owns(outcome.Made)}
 	if plan.DeleteOnDestroy.IsUnknown() {
 		plan.DeleteOnDestroy = types.BoolValue(record.Owned)

@@ -74,7 +74,7 @@ func (*schemaDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 			"Ties go to `string`, `number`, `bool`, `binary`, map, list and set, in that order. Members are merged at every depth; " +
 			"a map with over 1,000 different member names is a `map(T)`. An empty table gives its keys. A sample with over 500,000 different paths is an error.",
 		Attributes: map[string]dsschema.Attribute{
-			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name of the table."},
+			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name or ARN of the table."},
 			"sample_size": dsschema.Int64Attribute{
 				Optional: true, Computed: true,
 				MarkdownDescription: "Number of items to look at; `0` reads the whole table. Default `1000`.",
