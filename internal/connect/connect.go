@@ -60,7 +60,7 @@ func Open(ctx context.Context, settings Settings) (*dynamodb.Client, error) {
 	}
 	config.Retryer = newRetryer
 	config.APIOptions = append(config.APIOptions, userAgent(settings.Version))
-	config.Credentials = settings.chain(config)
+	config.Credentials = settings.chainRoles(config)
 	if _, err := config.Credentials.Retrieve(ctx); err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func EndpointURL(endpoint string) (string, error) {
 // dynamoDBOptions sets the endpoint on the client itself: in the shared
 // configuration it would lose to environment variables, and redirect STS.
 func (s Settings) dynamoDBOptions(options *dynamodb.Options) {
-	options.APIOptions = append(options.APIOptions, observers()...)
+	options.APIOptions = append(options.APIOptions, attemptMiddleware()...)
 	options.RetryMaxAttempts = 0
 	if s.Endpoint != "" {
 		options.BaseEndpoint = &s.Endpoint
@@ -101,7 +101,7 @@ func (s Settings) dynamoDBOptions(options *dynamodb.Options) {
 
 // stsOptions is applied to every STS call, also to those that a profile makes.
 func (s Settings) stsOptions(options *sts.Options) {
-	options.APIOptions = append(options.APIOptions, observers()...)
+	options.APIOptions = append(options.APIOptions, attemptMiddleware()...)
 	options.Region = cmp.Or(s.STSRegion, globalSTSRegion(s.STSEndpoint), options.Region)
 	if s.STSEndpoint != "" {
 		options.BaseEndpoint = &s.STSEndpoint

@@ -33,7 +33,7 @@ func (s Settings) inheritedConfig(ctx context.Context) (aws.Config, error) {
 	if err != nil {
 		return aws.Config{}, fmt.Errorf("cannot read the AWS environment variables: %w", err)
 	}
-	client, err := trusting(newHTTPClient(), env.CustomCABundle)
+	client, err := withCABundle(newHTTPClient(), env.CustomCABundle)
 	if err != nil {
 		return aws.Config{}, fmt.Errorf("cannot read AWS_CA_BUNDLE: %w", err)
 	}
@@ -62,7 +62,7 @@ func (s Settings) inheritedConfig(ctx context.Context) (aws.Config, error) {
 	return inherited, nil
 }
 
-func trusting(client *awshttp.BuildableClient, bundlePath string) (*awshttp.BuildableClient, error) {
+func withCABundle(client *awshttp.BuildableClient, bundlePath string) (*awshttp.BuildableClient, error) {
 	if bundlePath == "" {
 		return client, nil
 	}

@@ -56,13 +56,13 @@ func (m *mfaSession) Retrieve(ctx context.Context) (aws.Credentials, error) {
 
 func (m *mfaSession) role() Role { return m.roles[len(m.roles)-1] }
 
-func (m *mfaSession) reuseOrAssume(ctx context.Context, path, code string) (aws.Credentials, error) {
+func (m *mfaSession) reuseOrAssume(ctx context.Context, path, codeDigest string) (aws.Credentials, error) {
 	cached := readSession(path)
-	left := time.Until(cached.Credentials.Expires)
-	hasNewCode := m.role().MFACode != "" && code != cached.SpentCode
+	timeLeft := time.Until(cached.Credentials.Expires)
+	hasNewCode := m.role().MFACode != "" && codeDigest != cached.SpentCode
 	switch {
 	// Past its middle, a session gives way to a new code: the coming run may be a long one.
-	case left > m.role().duration()/2, left > 0 && !hasNewCode:
+	case timeLeft > m.role().duration()/2, timeLeft > 0 && !hasNewCode:
 		return cached.Credentials, nil
 	case !hasNewCode && cached.Credentials.HasKeys():
 		return aws.Credentials{}, errSessionEnded
@@ -72,8 +72,8 @@ func (m *mfaSession) reuseOrAssume(ctx context.Context, path, code string) (aws.
 	credentials, err := m.role().assume(ctx, m.client)
 	switch {
 	case err == nil:
-		return credentials, writeSession(path, cachedSession{credentials, code})
-	case left > 0:
+		return credentials, writeSession(path, cachedSession{credentials, codeDigest})
+	case timeLeft > 0:
 		return cached.Credentials, nil
 	}
 	return aws.Credentials{}, err

@@ -31,8 +31,8 @@ func userAgent(version string) func(*middleware.Stack) error {
 	return awsmiddleware.AddUserAgentKeyValue("terraform-provider-dynamodb", version)
 }
 
-// observers see each attempt of a call.
-func observers() []func(*middleware.Stack) error {
+// attemptMiddleware see each attempt of a call.
+func attemptMiddleware() []func(*middleware.Stack) error {
 	steps := []middleware.DeserializeMiddleware{middleware.DeserializeMiddlewareFunc("RedactError", redactError)}
 	if DebugLogging() {
 		steps = append(steps, middleware.DeserializeMiddlewareFunc("LogAttempt", logAttempt))

@@ -10,18 +10,18 @@ import (
 )
 
 const (
-	renewalLead   = 5 * time.Minute
+	renewalMargin = 5 * time.Minute
 	signInTimeout = 2 * time.Minute
 )
 
-// renewing caches credentials and renews them ahead of their end, while calls go
+// renewingCache caches credentials and renews them ahead of their end, while calls go
 // on with the old ones. The SDK's cache has a fixed lead, and so signs in on every
 // call once a session is shorter than that.
-type renewing struct {
-	source  aws.CredentialsProvider
-	failure string // what an error of the source means to the user
-	current atomic.Pointer[lease]
-	renewal singleflight.Group
+type renewingCache struct {
+	source         aws.CredentialsProvider
+	failureMessage string // what an error of the source means to the user
+	current        atomic.Pointer[lease]
+	renewal        singleflight.Group
 }
 
 type lease struct {
@@ -30,24 +30,24 @@ type lease struct {
 }
 
 func newLease(credentials aws.Credentials) *lease {
-	lead := min(renewalLead, time.Until(credentials.Expires)/2)
-	return &lease{credentials, credentials.Expires.Add(-lead)}
+	margin := min(renewalMargin, time.Until(credentials.Expires)/2)
+	return &lease{credentials, credentials.Expires.Add(-margin)}
 }
 
-func (l *lease) fresh() bool {
+func (l *lease) isFresh() bool {
 	return l != nil && (!l.credentials.CanExpire || time.Now().Before(l.renewAt))
 }
 
-func (l *lease) usable() bool { return l != nil && !l.credentials.Expired() }
+func (l *lease) isUsable() bool { return l != nil && !l.credentials.Expired() }
 
 // Retrieve implements aws.CredentialsProvider.
-func (r *renewing) Retrieve(ctx context.Context) (aws.Credentials, error) {
+func (r *renewingCache) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	held := r.current.Load()
-	if held.fresh() {
+	if held.isFresh() {
 		return held.credentials, nil
 	}
 	renewed := r.renewal.DoChan("", func() (any, error) { return r.renew(ctx) })
-	if held.usable() {
+	if held.isUsable() {
 		return held.credentials, nil
 	}
 	select {
@@ -59,9 +59,9 @@ func (r *renewing) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	}
 }
 
-func (r *renewing) renew(ctx context.Context) (aws.Credentials, error) {
+func (r *renewingCache) renew(ctx context.Context) (aws.Credentials, error) {
 	held := r.current.Load()
-	if held.fresh() {
+	if held.isFresh() {
 		return held.credentials, nil
 	}
 	// Other calls share the result, so it must outlive the one that asked first.
@@ -72,16 +72,16 @@ func (r *renewing) renew(ctx context.Context) (aws.Credentials, error) {
 		r.current.Store(newLease(credentials))
 		return credentials, nil
 	}
-	if held.usable() {
+	if held.isUsable() {
 		// The next try comes halfway to the end.
 		r.current.CompareAndSwap(held, newLease(held.credentials))
 	}
-	return aws.Credentials{}, signInFailed(r.failure, err)
+	return aws.Credentials{}, signInFailed(r.failureMessage, err)
 }
 
 // InvalidateCredentials is what the SDK calls when a service says that credentials
 // have expired, whichever retryer is in use.
-func (r *renewing) InvalidateCredentials(rejected aws.Credentials) {
+func (r *renewingCache) InvalidateCredentials(rejected aws.Credentials) {
 	held := r.current.Load()
 	if held == nil || held.credentials != rejected {
 		return

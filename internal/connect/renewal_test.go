@@ -31,7 +31,7 @@ func TestCredentialsRenewAheadOfTimeWithoutHoldingUpACall(t *testing.T) {
 	for lifetime, wantCalls := range map[time.Duration]int64{15 * time.Minute: 15, 4 * time.Second: 19} {
 		synctest.Test(t, func(t *testing.T) {
 			source := &issuer{lifetime: lifetime}
-			cache := &renewing{source: source}
+			cache := &renewingCache{source: source}
 			for i := range 1000 {
 				start := time.Now()
 				got, err := cache.Retrieve(t.Context())
@@ -50,7 +50,7 @@ func TestCredentialsRenewAheadOfTimeWithoutHoldingUpACall(t *testing.T) {
 func TestAFailedRenewalIsNoErrorWhileTheOldCredentialsLast(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source := &issuer{lifetime: 15 * time.Minute}
-		cache := &renewing{source: source, failure: "cannot sign in"}
+		cache := &renewingCache{source: source, failureMessage: "cannot sign in"}
 		for second := range 900 {
 			if _, err := cache.Retrieve(t.Context()); err != nil {
 				t.Fatalf("after %d s: %v", second, err)
@@ -67,7 +67,7 @@ func TestAFailedRenewalIsNoErrorWhileTheOldCredentialsLast(t *testing.T) {
 func TestManyRefusalsOfOneSessionCauseOneRenewal(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source := &issuer{lifetime: time.Hour}
-		cache := &renewing{source: aws.NewCredentialsCache(source)}
+		cache := &renewingCache{source: aws.NewCredentialsCache(source)}
 		refused, _ := cache.Retrieve(t.Context())
 		for range 50 {
 			go func() {

@@ -34,9 +34,9 @@ type Role struct {
 	MFASerial, MFACode         string
 }
 
-// chain returns the credentials of the last role, or the source's if there is none.
-func (s Settings) chain(config aws.Config) aws.CredentialsProvider {
-	source := &renewing{source: config.Credentials, failure: s.sourceFailure()}
+// chainRoles returns the credentials of the last role, or the source's if there is none.
+func (s Settings) chainRoles(config aws.Config) aws.CredentialsProvider {
+	source := &renewingCache{source: config.Credentials, failureMessage: s.sourceFailureMessage()}
 	config.Credentials = source
 	for i, role := range s.Roles {
 		client := sts.NewFromConfig(config, s.stsOptions)
@@ -46,7 +46,7 @@ func (s Settings) chain(config aws.Config) aws.CredentialsProvider {
 		if role.MFASerial != "" {
 			session = &mfaSession{source: source, roles: s.Roles[:i+1], client: client}
 		}
-		config.Credentials = &renewing{source: session, failure: fmt.Sprintf("cannot assume role %q", role.ARN)}
+		config.Credentials = &renewingCache{source: session, failureMessage: fmt.Sprintf("cannot assume role %q", role.ARN)}
 	}
 	return config.Credentials
 }

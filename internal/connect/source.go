@@ -49,8 +49,8 @@ func (s Settings) sourceConfig(ctx context.Context) (aws.Config, error) {
 	return loaded, nil
 }
 
-// sourceFailure says where the source credentials were looked for.
-func (s Settings) sourceFailure() string {
+// sourceFailureMessage says where the source credentials were looked for.
+func (s Settings) sourceFailureMessage() string {
 	switch {
 	case s.InheritRole:
 		return "cannot get the container or instance role for `inherit_role_credentials`"

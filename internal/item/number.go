@@ -51,10 +51,10 @@ func canonicalNumber(text string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return spellNumber(sign, whole+fraction, int64(len(whole))+exponent)
+		return formatNumber(sign, whole+fraction, int64(len(whole))+exponent)
 	}
 	if sign == "+" || whole == "" || whole[0] == '0' || len(text) > maxDigits {
-		return spellNumber(sign, whole+fraction, int64(len(whole)))
+		return formatNumber(sign, whole+fraction, int64(len(whole)))
 	}
 	// Most numbers are a prefix of their text, which saves an allocation a cell.
 	end := len(sign) + len(whole)
@@ -84,8 +84,8 @@ func parseExponent(text string) (int64, error) {
 	return exponent, nil
 }
 
-// spellNumber writes digits with the decimal point after the first point of them.
-func spellNumber(sign, digits string, point int64) (string, error) {
+// formatNumber writes digits with the decimal point after the first point of them.
+func formatNumber(sign, digits string, point int64) (string, error) {
 	trimmed := strings.TrimLeft(digits, "0")
 	point -= int64(len(digits) - len(trimmed))
 	digits = strings.TrimRight(trimmed, "0")

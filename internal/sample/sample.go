@@ -43,12 +43,12 @@ func Take(ctx context.Context, client *bulk.Client, keys item.KeySchema, size in
 	for segment := range segments {
 		s.segments = append(s.segments, stream{PageRequest: bulk.PageRequest{Segment: segment, Segments: segments}})
 	}
-	pageItems := s.share(segments)
+	pageItems := s.pageSizeFor(segments)
 	for err == nil && !s.overflowed && len(s.segments) > 0 {
-		err = s.round(ctx, &s.segments, pageItems)
+		err = s.readRound(ctx, &s.segments, pageItems)
 	}
-	for err == nil && !s.overflowed && len(s.partitions) > 0 {
-		err = s.round(ctx, &s.partitions, s.share(len(s.partitions)))
+	for err == nil && !s.overflowed && len(s.skipped) > 0 {
+		err = s.readRound(ctx, &s.skipped, s.pageSizeFor(len(s.skipped)))
 	}
 	return !s.overflowed, err
 }
@@ -61,7 +61,7 @@ type sampler struct {
 	wanted     int
 	overflowed bool     // an item was read and not wanted, so the sample is not the table
 	segments   []stream // not read to their end
-	partitions []stream // jumped over
+	skipped    []stream // jumped over
 }
 
 type stream struct {
@@ -87,11 +87,11 @@ func (s *sampler) visitAll(items []item.Item) error {
 	return nil
 }
 
-// share is enough for that many streams to overflow the sample between them.
-func (s *sampler) share(streams int) int { return min(s.wanted/streams+1, maxPageItems) }
+// pageSizeFor is enough for that many streams to overflow the sample between them.
+func (s *sampler) pageSizeFor(streams int) int { return min(s.wanted/streams+1, maxPageItems) }
 
-// round reads a page of each stream at the head of queue, and queues what is left of them.
-func (s *sampler) round(ctx context.Context, queue *[]stream, pageItems int) error {
+// readRound reads a page of each stream at the head of queue, and queues what is left of them.
+func (s *sampler) readRound(ctx context.Context, queue *[]stream, pageItems int) error {
 	streams := slices.Clone((*queue)[:min(len(*queue), maxSegments)])
 	*queue = (*queue)[len(streams):]
 	pages := make([]bulk.Page, len(streams))
@@ -121,14 +121,14 @@ func (s *sampler) round(ctx context.Context, queue *[]stream, pageItems int) err
 
 func (s *sampler) read(ctx context.Context, from stream) (bulk.Page, error) {
 	page, err := s.client.Page(ctx, from.PageRequest)
-	if end := s.endOf(from.partition, page.Items); from.partition.Kind() != item.KindAbsent && end >= 0 {
+	if end := s.partitionEnd(from.partition, page.Items); from.partition.Kind() != item.KindAbsent && end >= 0 {
 		page.Items, page.Last = page.Items[:end], true
 	}
 	return page, err
 }
 
-// endOf returns the index of the first item of another partition, or -1.
-func (s *sampler) endOf(partition item.Value, items []item.Item) int {
+// partitionEnd returns the index of the first item of another partition, or -1.
+func (s *sampler) partitionEnd(partition item.Value, items []item.Item) int {
 	return slices.IndexFunc(items, func(it item.Item) bool { return !it.Get(s.keys.Partition.Name).Equal(partition) })
 }
 
@@ -137,8 +137,8 @@ func (s *sampler) advance(from stream, page bulk.Page) stream {
 	if s.keys.Sort.Name == "" || from.partition.Kind() != item.KindAbsent || len(page.Items) == 0 {
 		return from
 	}
-	if partition := page.Items[0].Get(s.keys.Partition.Name); s.endOf(partition, page.Items) < 0 {
-		s.partitions = append(s.partitions, stream{from.PageRequest, partition})
+	if partition := page.Items[0].Get(s.keys.Partition.Name); s.partitionEnd(partition, page.Items) < 0 {
+		s.skipped = append(s.skipped, stream{from.PageRequest, partition})
 		from.After = bulk.After(item.Item{}.With(s.keys.Partition.Name, partition).With(s.keys.Sort.Name, lastSortKey(s.keys.Sort.Kind)))
 	}
 	return from

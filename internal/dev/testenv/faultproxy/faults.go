@@ -110,8 +110,8 @@ func (f *Faults) covers(operation string) bool {
 	return slices.Contains(f.Operations, operation)
 }
 
-// at maps a roll from 0 to 1 to a fault.
-func (f *Faults) at(roll float64) Fault {
+// faultAt maps a roll from 0 to 1 to a fault.
+func (f *Faults) faultAt(roll float64) Fault {
 	for _, chance := range []struct {
 		share float64
 		fault Fault

@@ -155,7 +155,7 @@ func (p *Proxy) choose(s *settings, call Call) Fault {
 	if !s.covers(call.Operation) {
 		return None
 	}
-	return s.at(p.roll())
+	return s.faultAt(p.roll())
 }
 
 // wait returns when released, and ends the call if its client hangs up first.

@@ -9,7 +9,7 @@ import (
 )
 
 func (c *call) describeTTL() (any, error) {
-	if c.table.young() {
+	if c.table.creatingOrDeleting() {
 		return nil, wire.Invalid("Cannot describe time to live while the table is %s", c.table.TableStatus)
 	}
 	ttl := types.TimeToLiveDescription{TimeToLiveStatus: types.TimeToLiveStatusDisabled}
@@ -22,16 +22,16 @@ func (c *call) describeTTL() (any, error) {
 func (c *call) updateTTL(input *dynamodb.UpdateTimeToLiveInput) (any, error) {
 	t, enable, attribute := c.table, aws.ToBool(input.TimeToLiveSpecification.Enabled), aws.ToString(input.TimeToLiveSpecification.AttributeName)
 	switch {
-	case t.young():
+	case t.creatingOrDeleting():
 		return nil, inUse("Table is " + string(t.TableStatus))
 	case enable == (t.ttl != ""):
 		return nil, wire.Invalid("TimeToLive is already in that state")
 	case !enable && attribute != t.ttl:
 		return nil, wire.Invalid("TimeToLive is active on a different AttributeName")
-	case t.ttlCooling:
+	case t.ttlCooldown:
 		return nil, wire.Invalid("Time to live has been modified multiple times within a fixed interval")
 	}
-	if t.ttl, t.ttlCooling = "", true; enable {
+	if t.ttl, t.ttlCooldown = "", true; enable {
 		t.ttl = attribute
 	}
 	return input, nil
@@ -50,7 +50,7 @@ func (c *call) describeBackups() (any, error) {
 
 func (c *call) updateBackups(input *dynamodb.UpdateContinuousBackupsInput) (any, error) {
 	if t := c.table; !t.backupsReady {
-		t.backupsReady = !t.young()
+		t.backupsReady = !t.creatingOrDeleting()
 		return nil, &wire.Error{Code: "ContinuousBackupsUnavailableException", Message: "Backups are being enabled for the table. Please retry later"}
 	}
 	c.table.recovery = aws.ToBool(input.PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled)
@@ -58,7 +58,7 @@ func (c *call) updateBackups(input *dynamodb.UpdateContinuousBackupsInput) (any,
 }
 
 func (c *call) listTags(input *dynamodb.ListTagsOfResourceInput) (any, error) {
-	if c.table.young() {
+	if c.table.creatingOrDeleting() {
 		return nil, errNotFound
 	}
 	keys, last := page(c.table.tags, aws.ToString(input.NextToken))
@@ -90,17 +90,17 @@ func (c *call) untag(input *dynamodb.UntagResourceInput) (any, error) {
 // writeTags locks the tags, and the table against deletion, until the write shows.
 func (t *table) writeTags(count int, write func()) error {
 	switch {
-	case t.young():
+	case t.creatingOrDeleting():
 		return errNotFound
 	case count == 0:
 		return wire.Invalid("At least one tag needs to be provided")
-	case t.taggingNow:
+	case t.tagsLocked:
 		return limitExceeded("Subscriber limit exceeded: Table tags are being updated")
 	}
-	t.taggingNow = true
-	t.soon(func() {
+	t.tagsLocked = true
+	t.finishLater(func() {
 		write()
-		t.taggingNow = false
+		t.tagsLocked = false
 	})
 	return nil
 }

@@ -20,13 +20,13 @@ func (l *Layer) Facts(name string) []string {
 	if t == nil {
 		return nil
 	}
-	facts := append(t.rates().facts(), "key "+t.spellKeys(t.KeySchema))
+	facts := append(t.rates().facts(), "key "+t.formatKeys(t.KeySchema))
 	for _, index := range t.GlobalSecondaryIndexes {
-		parts := []string{"global", *index.IndexName, t.spellKeys(index.KeySchema), spellProjection(index.Projection)}
+		parts := []string{"global", *index.IndexName, t.formatKeys(index.KeySchema), formatProjection(index.Projection)}
 		facts = append(facts, strings.Join(append(parts, indexRates(&index).facts()...), " "))
 	}
 	for _, index := range t.LocalSecondaryIndexes {
-		facts = append(facts, fmt.Sprintf("local %s %s %s", *index.IndexName, t.spellKeys(index.KeySchema), spellProjection(index.Projection)))
+		facts = append(facts, fmt.Sprintf("local %s %s %s", *index.IndexName, t.formatKeys(index.KeySchema), formatProjection(index.Projection)))
 	}
 	for key, value := range t.tags {
 		facts = append(facts, "tag "+key+"="+value)
@@ -74,8 +74,8 @@ func (r rates) facts() (facts []string) {
 	return facts
 }
 
-// spellKeys gives "a:S,b:N/c:S" for the partition key a and b, and the sort key c.
-func (t *table) spellKeys(schema []types.KeySchemaElement) string {
+// formatKeys gives "a:S,b:N/c:S" for the partition key a and b, and the sort key c.
+func (t *table) formatKeys(schema []types.KeySchemaElement) string {
 	parts := map[types.KeyType][]string{}
 	for _, key := range schema {
 		for _, definition := range t.AttributeDefinitions {
@@ -87,6 +87,6 @@ func (t *table) spellKeys(schema []types.KeySchemaElement) string {
 	return strings.TrimSuffix(strings.Join(parts[types.KeyTypeHash], ",")+"/"+strings.Join(parts[types.KeyTypeRange], ","), "/")
 }
 
-func spellProjection(projection *types.Projection) string {
+func formatProjection(projection *types.Projection) string {
 	return strings.Join(append([]string{string(projection.ProjectionType)}, projection.NonKeyAttributes...), "+")
 }

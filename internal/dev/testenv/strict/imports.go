@@ -63,7 +63,7 @@ func (c *call) runImport(job *importJob, input *dynamodb.ImportTableInput) error
 			job.ErrorCount++
 		}
 	}
-	t.soon(func() {
+	t.finishLater(func() {
 		if job.ImportStatus = types.ImportStatusCompleted; job.ErrorCount > 0 {
 			job.ImportStatus, job.FailureCode = types.ImportStatusFailed, new("ItemValidationError")
 			job.FailureMessage = new("Some of the items failed validation checks and were not imported.")

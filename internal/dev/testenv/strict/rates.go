@@ -28,11 +28,11 @@ func indexRates(x *types.GlobalSecondaryIndexDescription) rates {
 }
 
 func (r rates) start(onDemand bool, capacity *types.ProvisionedThroughput, ceilings *types.OnDemandThroughput, warm *types.WarmThroughput) error {
-	return cmp.Or(r.bill(onDemand, capacity), r.limit(onDemand, ceilings), r.warm(warm))
+	return cmp.Or(r.setBilling(onDemand, capacity), r.setCeilings(onDemand, ceilings), r.setWarmThroughput(warm))
 }
 
-// bill starts a billing mode, which drops the ceilings.
-func (r rates) bill(onDemand bool, capacity *types.ProvisionedThroughput) error {
+// setBilling starts a billing mode, which drops the ceilings.
+func (r rates) setBilling(onDemand bool, capacity *types.ProvisionedThroughput) error {
 	if onDemand != (capacity == nil) {
 		return wire.Invalid("PROVISIONED needs a capacity for the table and each index, and PAY_PER_REQUEST forbids one")
 	}
@@ -46,17 +46,17 @@ func (r rates) bill(onDemand bool, capacity *types.ProvisionedThroughput) error 
 	return nil
 }
 
-func (r rates) provision(onDemand bool, capacity *types.ProvisionedThroughput) error {
+func (r rates) setCapacity(onDemand bool, capacity *types.ProvisionedThroughput) error {
 	if capacity == nil {
 		return nil
 	}
 	if now := *r.capacity; *now.ReadCapacityUnits == aws.ToInt64(capacity.ReadCapacityUnits) && *now.WriteCapacityUnits == aws.ToInt64(capacity.WriteCapacityUnits) {
 		return wire.Invalid("The provisioned throughput will not change. The requested value equals the current value.")
 	}
-	return r.bill(onDemand, capacity)
+	return r.setBilling(onDemand, capacity)
 }
 
-func (r rates) limit(onDemand bool, ceilings *types.OnDemandThroughput) error {
+func (r rates) setCeilings(onDemand bool, ceilings *types.OnDemandThroughput) error {
 	switch {
 	case ceilings == nil:
 		return nil
@@ -79,7 +79,7 @@ func (r rates) limit(onDemand bool, ceilings *types.OnDemandThroughput) error {
 	return nil
 }
 
-func (r rates) warm(warm *types.WarmThroughput) error {
+func (r rates) setWarmThroughput(warm *types.WarmThroughput) error {
 	if warm == nil {
 		return nil
 	}

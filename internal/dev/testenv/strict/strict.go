@@ -182,6 +182,6 @@ func (l *Layer) PassHours() {
 		for t.busy() {
 			t.advance()
 		}
-		t.ttlCooling = false
+		t.ttlCooldown = false
 	}
 }

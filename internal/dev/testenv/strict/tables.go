@@ -26,14 +26,14 @@ type table struct {
 	stages []func()        // what the next calls will find done, one each
 	stale  json.RawMessage // a description that the next DescribeTable still gives
 
-	tags         map[string]string
-	taggingNow   bool
-	ttl          string
-	ttlCooling   bool
-	recovery     bool
-	backupsReady bool
-	classChanges int
-	justToggled  bool // deletion protection
+	tags                  map[string]string
+	tagsLocked            bool
+	ttl                   string
+	ttlCooldown           bool
+	recovery              bool
+	backupsReady          bool
+	classChanges          int
+	protectionJustChanged bool // deletion protection
 }
 
 func (t *table) busy() bool { return len(t.stages) > 0 }
@@ -46,21 +46,21 @@ func (t *table) advance() {
 	}
 }
 
-// soon runs finish once two more calls have seen the change under way.
-func (t *table) soon(finish func()) { t.stages = append(t.stages, func() {}, func() {}, finish) }
+// finishLater runs finish once two more calls have seen the change under way.
+func (t *table) finishLater(finish func()) { t.stages = append(t.stages, func() {}, func() {}, finish) }
 
-// during gives a status a passing value.
-func during[S any](t *table, status *S, passing, final S) {
+// passThrough gives a status a passing value.
+func passThrough[S any](t *table, status *S, passing, final S) {
 	*status = passing
-	t.soon(func() { *status = final })
+	t.finishLater(func() { *status = final })
 }
 
 func (t *table) onDemand() bool {
 	return t.BillingModeSummary != nil && t.BillingModeSummary.BillingMode == types.BillingModePayPerRequest
 }
 
-// young is true for a table that takes no calls about its TTL or its tags.
-func (t *table) young() bool {
+// creatingOrDeleting is true for a table that takes no calls about its TTL or its tags.
+func (t *table) creatingOrDeleting() bool {
 	return t.TableStatus == types.TableStatusCreating || t.TableStatus == types.TableStatusDeleting
 }
 
@@ -106,7 +106,7 @@ func (c *call) create(input *dynamodb.CreateTableInput, body []byte) (*table, er
 	if err := c.toMoto("CreateTable", body); err != nil {
 		return nil, err
 	}
-	during(t, &t.TableStatus, types.TableStatusCreating, types.TableStatusActive)
+	passThrough(t, &t.TableStatus, types.TableStatusCreating, types.TableStatusActive)
 	c.layer.tables[name] = t
 	return t, nil
 }
@@ -162,7 +162,7 @@ func (c *call) deleteTable() (any, error) {
 		return nil, err
 	}
 	t.TableStatus, t.GlobalSecondaryIndexes, t.LocalSecondaryIndexes = types.TableStatusDeleting, nil, nil
-	t.soon(func() { delete(c.layer.tables, *t.TableName) })
+	t.finishLater(func() { delete(c.layer.tables, *t.TableName) })
 	return map[string]description{"TableDescription": t.description}, nil
 }
 

@@ -14,12 +14,12 @@ import (
 
 type updateInput = dynamodb.UpdateTableInput
 
-// concerns returns a function for each thing that the request would change.
-func (c *call) concerns(input *updateInput) (concerns []func(*updateInput) error) {
+// changesIn returns a function for each thing that the request would change.
+func (c *call) changesIn(input *updateInput) (changesIn []func(*updateInput) error) {
 	t := c.table
 	add := func(given bool, concern func(*updateInput) error) {
 		if given {
-			concerns = append(concerns, concern)
+			changesIn = append(changesIn, concern)
 		}
 	}
 	ratesChange := input.BillingMode != "" || input.ProvisionedThroughput != nil || input.OnDemandThroughput != nil
@@ -34,22 +34,22 @@ func (c *call) concerns(input *updateInput) (concerns []func(*updateInput) error
 	add(input.StreamSpecification != nil, t.updateStream)
 	add(input.SSESpecification != nil, t.updateEncryption)
 	add(input.DeletionProtectionEnabled != nil, t.updateProtection)
-	return concerns
+	return changesIn
 }
 
 func (c *call) updateTable(input *updateInput) (any, error) {
 	t := c.table
-	concerns := c.concerns(input)
+	changesIn := c.changesIn(input)
 	switch {
-	case len(concerns) != 1:
-		return nil, wire.Invalid("UpdateTable takes one concern, not %d", len(concerns))
+	case len(changesIn) != 1:
+		return nil, wire.Invalid("UpdateTable takes one concern, not %d", len(changesIn))
 	case t.busy() && len(input.GlobalSecondaryIndexUpdates) > 0 && t.TableStatus == types.TableStatusActive:
 		return nil, limitExceeded("Subscriber limit exceeded: Only 1 online index can be created or deleted simultaneously per table")
 	case t.busy():
 		return nil, inUse("Attempt to change a resource which is still in use")
 	}
 	before := json.RawMessage(wire.Marshal(t.description))
-	if err := concerns[0](input); err != nil {
+	if err := changesIn[0](input); err != nil {
 		t.description = description{}
 		return nil, cmp.Or(json.Unmarshal(before, &t.description), err)
 	}
@@ -59,7 +59,7 @@ func (c *call) updateTable(input *updateInput) (any, error) {
 }
 
 func (t *table) updating() {
-	during(t, &t.TableStatus, types.TableStatusUpdating, types.TableStatusActive)
+	passThrough(t, &t.TableStatus, types.TableStatusUpdating, types.TableStatusActive)
 }
 
 func (t *table) index(name *string) *types.GlobalSecondaryIndexDescription {
@@ -93,7 +93,7 @@ func (c *call) createIndex(input *updateInput) error {
 		return err
 	}
 	// The backfill runs while the table is ACTIVE.
-	during(t, &t.index(index.IndexName).IndexStatus, types.IndexStatusCreating, types.IndexStatusActive)
+	passThrough(t, &t.index(index.IndexName).IndexStatus, types.IndexStatusCreating, types.IndexStatusActive)
 	return nil
 }
 
@@ -106,7 +106,7 @@ func (c *call) deleteIndex(input *updateInput) error {
 		return err
 	}
 	t.index(name).IndexStatus = types.IndexStatusDeleting
-	t.soon(func() {
+	t.finishLater(func() {
 		t.GlobalSecondaryIndexes = slices.DeleteFunc(t.GlobalSecondaryIndexes, func(x types.GlobalSecondaryIndexDescription) bool { return *x.IndexName == *name })
 		t.pruneDefinitions()
 	})
@@ -127,9 +127,9 @@ func (t *table) pruneDefinitions() {
 }
 
 func (t *table) updateRates(input *updateInput) error {
-	setCapacity := rates.provision
+	setCapacity := rates.setCapacity
 	if input.BillingMode != "" && (input.BillingMode == types.BillingModePayPerRequest) != t.onDemand() {
-		t.BillingModeSummary, setCapacity = &types.BillingModeSummary{BillingMode: input.BillingMode}, rates.bill
+		t.BillingModeSummary, setCapacity = &types.BillingModeSummary{BillingMode: input.BillingMode}, rates.setBilling
 	}
 	updates := map[string]types.UpdateGlobalSecondaryIndexAction{}
 	for _, update := range input.GlobalSecondaryIndexUpdates {
@@ -138,10 +138,10 @@ func (t *table) updateRates(input *updateInput) error {
 		}
 		updates[*update.Update.IndexName] = *update.Update
 	}
-	err := cmp.Or(setCapacity(t.rates(), t.onDemand(), input.ProvisionedThroughput), t.rates().limit(t.onDemand(), input.OnDemandThroughput))
+	err := cmp.Or(setCapacity(t.rates(), t.onDemand(), input.ProvisionedThroughput), t.rates().setCeilings(t.onDemand(), input.OnDemandThroughput))
 	for _, index := range t.GlobalSecondaryIndexes {
 		update, r := updates[*index.IndexName], indexRates(t.index(index.IndexName))
-		err = cmp.Or(err, setCapacity(r, t.onDemand(), update.ProvisionedThroughput), r.limit(t.onDemand(), update.OnDemandThroughput), r.warm(update.WarmThroughput))
+		err = cmp.Or(err, setCapacity(r, t.onDemand(), update.ProvisionedThroughput), r.setCeilings(t.onDemand(), update.OnDemandThroughput), r.setWarmThroughput(update.WarmThroughput))
 	}
 	if err == nil {
 		t.updating()
@@ -150,9 +150,9 @@ func (t *table) updateRates(input *updateInput) error {
 }
 
 func (t *table) updateWarm(input *updateInput) error {
-	err := t.rates().warm(input.WarmThroughput)
+	err := t.rates().setWarmThroughput(input.WarmThroughput)
 	if err == nil {
-		during(t, &t.WarmThroughput.Status, types.TableStatusUpdating, types.TableStatusActive)
+		passThrough(t, &t.WarmThroughput.Status, types.TableStatusUpdating, types.TableStatusActive)
 	}
 	return err
 }
@@ -186,15 +186,15 @@ func (t *table) updateEncryption(input *updateInput) error {
 	}
 	t.SSEDescription = cmp.Or(t.SSEDescription, &types.SSEDescription{})
 	t.SSEDescription.Status = types.SSEStatusUpdating
-	t.soon(func() { t.setEncryption(input.SSESpecification) })
+	t.finishLater(func() { t.setEncryption(input.SSESpecification) })
 	return nil
 }
 
 func (t *table) updateProtection(input *updateInput) error {
-	if t.justToggled {
-		t.justToggled = false
+	if t.protectionJustChanged {
+		t.protectionJustChanged = false
 		return &wire.Error{Code: "ThrottlingException", Message: "Deletion protection setting modified within the previous 15000 milliseconds"}
 	}
-	t.DeletionProtectionEnabled, t.justToggled = input.DeletionProtectionEnabled, true
+	t.DeletionProtectionEnabled, t.protectionJustChanged = input.DeletionProtectionEnabled, true
 	return nil
 }

@@ -19,7 +19,7 @@ func (s *Stub) serveSTS(w http.ResponseWriter, r *http.Request) {
 	var result stsResult
 	var message string
 	call := s.record(r, r.PostFormValue("Action"), func(call *Call) {
-		if call.Refusal, message = s.judge(call); call.Refusal != "" {
+		if call.Refusal, message = s.refusalOf(call); call.Refusal != "" {
 			return
 		}
 		if role := strings.Split(call.Arguments.Get("RoleArn"), ":"); len(role) > 4 {
@@ -48,7 +48,7 @@ func askedLifetime(call *Call) time.Duration {
 	return cmp.Or(lifetime, time.Hour)
 }
 
-func (s *Stub) judge(call *Call) (code, message string) {
+func (s *Stub) refusalOf(call *Call) (code, message string) {
 	_, chained := s.issued[call.Signer]
 	mfaCode := call.Arguments.Get("SerialNumber") + call.Arguments.Get("TokenCode")
 	switch {
