@@ -21,7 +21,7 @@ import (
 const (
 	attemptTimeout  = 15 * time.Second
 	idleConnections = 1024
-	// A batch of small items fits, so that it takes one system call.
+	// A batch of small items fits in a buffer of this size, so sending it takes one system call.
 	connectionBufferBytes = 16 << 10
 )
 
@@ -33,8 +33,8 @@ type Settings struct {
 	Endpoint                    string
 	STSEndpoint, STSRegion      string
 	AllowedAccountIDs           []string
-	Roles                       []Role // each is assumed with the one before
-	Version                     string // of the provider, for the User-Agent header
+	Roles                       []Role // Each role is assumed with the credentials of the one before.
+	Version                     string // The provider's version goes into the User-Agent header.
 }
 
 // UsesMFA reports whether signing in may spend a code.
@@ -45,10 +45,12 @@ func (s Settings) UsesMFA() bool {
 // Open signs in, checks the account, and returns a client whose credentials renew themselves.
 func Open(ctx context.Context, settings Settings) (*dynamodb.Client, error) {
 	var err error
-	if settings.Endpoint, err = EndpointURL(settings.Endpoint); err != nil {
+	settings.Endpoint, err = EndpointURL(settings.Endpoint)
+	if err != nil {
 		return nil, fmt.Errorf("`endpoint`: %w", err)
 	}
-	if settings.STSEndpoint, err = EndpointURL(settings.STSEndpoint); err != nil {
+	settings.STSEndpoint, err = EndpointURL(settings.STSEndpoint)
+	if err != nil {
 		return nil, fmt.Errorf("`sts_endpoint`: %w", err)
 	}
 	config, err := settings.sourceConfig(ctx)
@@ -110,7 +112,8 @@ func (s Settings) stsOptions(options *sts.Options) {
 	}
 }
 
-// globalSTSRegion is the only region that the global host accepts in a signature.
+// globalSTSRegion returns us-east-1 for the global STS host, which accepts no other region
+// in a signature. It returns "" for any other endpoint.
 func globalSTSRegion(endpoint string) string {
 	if parsed, err := url.Parse(endpoint); err == nil && strings.EqualFold(parsed.Hostname(), "sts.amazonaws.com") {
 		return "us-east-1"

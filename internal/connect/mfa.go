@@ -26,14 +26,16 @@ var (
 // mfaSession is a role session that outlives the process. A code works once, and
 // Terraform starts a process for the plan, for the apply and for each alias.
 type mfaSession struct {
-	source aws.CredentialsProvider // of the whole chain: keys along the way differ by process
-	roles  []Role                  // the chain up to and including this role
+	// source is where the chain starts. It identifies the session, because the keys of
+	// the roles in between differ from process to process.
+	source aws.CredentialsProvider
+	roles  []Role // This is the chain up to and including the role that needs MFA.
 	client *sts.Client
 }
 
 type cachedSession struct {
 	Credentials aws.Credentials
-	SpentCode   string // a digest
+	SpentCode   string // This is a digest of the code, not the code itself.
 }
 
 // Retrieve implements aws.CredentialsProvider.
@@ -61,7 +63,7 @@ func (m *mfaSession) reuseOrAssume(ctx context.Context, path, codeDigest string)
 	timeLeft := time.Until(cached.Credentials.Expires)
 	hasNewCode := m.role().MFACode != "" && codeDigest != cached.SpentCode
 	switch {
-	// Past its middle, a session gives way to a new code: the coming run may be a long one.
+	// A new code replaces a session that is more than half over, because the coming run may be long.
 	case timeLeft > m.role().duration()/2, timeLeft > 0 && !hasNewCode:
 		return cached.Credentials, nil
 	case !hasNewCode && cached.Credentials.HasKeys():
@@ -79,8 +81,8 @@ func (m *mfaSession) reuseOrAssume(ctx context.Context, path, codeDigest string)
 	return aws.Credentials{}, err
 }
 
-// cachePath depends on all that decides what the session may do, and not on the code.
-// Nor on the region: aliases for several regions share one session.
+// cachePath names the session after everything that decides what it may do. It leaves out
+// the code, and also the region, so that aliases for several regions share one session.
 func (m *mfaSession) cachePath(sourceKeyID string) (string, error) {
 	identity := struct {
 		SourceKeyID, Endpoint string
@@ -108,10 +110,14 @@ func cacheFailed(err error) error {
 	return fmt.Errorf("the MFA session cannot be kept in the user's cache folder: %w", err)
 }
 
-// readSession takes a missing or damaged file for no session.
+// readSession returns an empty session if the file is missing or damaged.
 func readSession(path string) cachedSession {
 	var cached cachedSession
-	if encoded, err := os.ReadFile(path); err != nil || json.Unmarshal(encoded, &cached) != nil {
+	encoded, err := os.ReadFile(path)
+	if err != nil {
+		return cachedSession{}
+	}
+	if err := json.Unmarshal(encoded, &cached); err != nil {
 		return cachedSession{}
 	}
 	return cached
@@ -120,7 +126,7 @@ func readSession(path string) cachedSession {
 func writeSession(path string, session cachedSession) error {
 	encoded, err := json.Marshal(session)
 	if err == nil {
-		_ = os.Remove(path) // a file that is already there would keep its mode
+		_ = os.Remove(path) // An existing file would keep its permissions.
 		err = os.WriteFile(path, encoded, 0o600)
 	}
 	if err != nil {

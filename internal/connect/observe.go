@@ -31,7 +31,7 @@ func userAgent(version string) func(*middleware.Stack) error {
 	return awsmiddleware.AddUserAgentKeyValue("terraform-provider-dynamodb", version)
 }
 
-// attemptMiddleware see each attempt of a call.
+// attemptMiddleware returns the steps that run around each attempt of a call.
 func attemptMiddleware() []func(*middleware.Stack) error {
 	steps := []middleware.DeserializeMiddleware{middleware.DeserializeMiddlewareFunc("RedactError", redactError)}
 	if DebugLogging() {
@@ -44,8 +44,8 @@ func attemptMiddleware() []func(*middleware.Stack) error {
 	return options
 }
 
-// redactError is there because AWS answers a bad signature by quoting the request,
-// session token and all.
+// redactError takes secrets out of an error. AWS answers a bad signature by quoting
+// the request, which includes the session token.
 func redactError(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (
 	middleware.DeserializeOutput, middleware.Metadata, error,
 ) {

@@ -14,16 +14,17 @@ const (
 	signInTimeout = 2 * time.Minute
 )
 
-// renewingCache caches credentials and renews them ahead of their end, while calls go
-// on with the old ones. The SDK's cache has a fixed lead, and so signs in on every
-// call once a session is shorter than that.
+// renewingCache holds credentials and renews them before they expire, while calls go
+// on with the old ones. The SDK's cache renews a fixed time ahead, so it would sign
+// in on every call if a session were shorter than that time.
 type renewingCache struct {
 	source         aws.CredentialsProvider
-	failureMessage string // what an error of the source means to the user
+	failureMessage string // This tells the user what failed, ahead of the source's own error.
 	current        atomic.Pointer[lease]
 	renewal        singleflight.Group
 }
 
+// lease is a set of credentials, and the time at which to renew them.
 type lease struct {
 	credentials aws.Credentials
 	renewAt     time.Time
@@ -73,7 +74,7 @@ func (r *renewingCache) renew(ctx context.Context) (aws.Credentials, error) {
 		return credentials, nil
 	}
 	if held.isUsable() {
-		// The next try comes halfway to the end.
+		// A new lease puts the next try halfway to the expiry of the old credentials.
 		r.current.CompareAndSwap(held, newLease(held.credentials))
 	}
 	return aws.Credentials{}, signInFailed(r.failureMessage, err)

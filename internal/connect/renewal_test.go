@@ -21,7 +21,8 @@ type issuer struct {
 
 func (i *issuer) Retrieve(context.Context) (aws.Credentials, error) {
 	serial := i.calls.Add(1)
-	if time.Sleep(100 * time.Millisecond); i.down.Load() {
+	time.Sleep(100 * time.Millisecond)
+	if i.down.Load() {
 		return aws.Credentials{}, errors.New("down")
 	}
 	return aws.Credentials{AccessKeyID: strconv.FormatInt(serial, 10), CanExpire: true, Expires: time.Now().Add(i.lifetime)}, nil
@@ -40,7 +41,8 @@ func TestCredentialsRenewAheadOfTimeWithoutHoldingUpACall(t *testing.T) {
 				}
 				time.Sleep(lifetime / 100)
 			}
-			if time.Sleep(time.Second); source.calls.Load() != wantCalls {
+			time.Sleep(time.Second)
+			if source.calls.Load() != wantCalls {
 				t.Errorf("%d sign-ins over ten sessions of %v, want %d", source.calls.Load(), lifetime, wantCalls)
 			}
 		})

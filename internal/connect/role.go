@@ -18,7 +18,7 @@ import (
 const (
 	defaultSessionName = "terraform-provider-dynamodb"
 	defaultDuration    = 15 * time.Minute
-	// An MFA session cannot renew, and every role allows an hour.
+	// An MFA session cannot renew, so it asks for the hour that every role allows.
 	defaultMFADuration = time.Hour
 )
 
@@ -102,7 +102,7 @@ func (r Role) assume(ctx context.Context, client *sts.Client) (aws.Credentials, 
 		Expires:         *reply.Credentials.Expiration,
 	}
 	if parts := strings.Split(r.ARN, ":"); len(parts) > 4 {
-		credentials.AccountID = parts[4] // selects the account's own DynamoDB host
+		credentials.AccountID = parts[4] // The SDK picks the account's own DynamoDB host by this.
 	}
 	return credentials, nil
 }

@@ -19,6 +19,8 @@ func (e *signInError) Error() string { return e.message }
 // RetryableError is how the SDK, and Transient, ask whether to try again.
 func (e *signInError) RetryableError() bool { return e.transient }
 
+// signInFailed explains a failure to get credentials. In a chain of roles, it keeps the
+// explanation of the first link that failed.
 func signInFailed(what string, cause error) error {
 	if earlier, ok := errors.AsType[*signInError](cause); ok {
 		return earlier

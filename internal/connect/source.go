@@ -43,7 +43,8 @@ func (s Settings) sourceConfig(ctx context.Context) (aws.Config, error) {
 	if errors.As(err, &config.AssumeRoleTokenProviderNotSetError{}) {
 		return aws.Config{}, errors.New("the profile has mfa_serial, and a provider cannot ask for a code: " +
 			"set `profile` to its source_profile, and add an `assume_role` block with `mfa_serial_number` and `mfa_token_code`")
-	} else if err != nil {
+	}
+	if err != nil {
 		return aws.Config{}, fmt.Errorf("cannot read the AWS configuration (`profile`, the environment and the shared files): %w", err)
 	}
 	return loaded, nil

@@ -1,4 +1,4 @@
-// Package export writes a table to a file of DynamoDB JSON lines, as AWS's own exports are.
+// Package export writes a table to a file of DynamoDB JSON lines, the format of AWS's own exports.
 package export
 
 import (
@@ -20,7 +20,7 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-// Export is one run.
+// Export writes one table to one file, once.
 type Export struct {
 	Path      string
 	Overwrite bool
@@ -40,7 +40,7 @@ func (e *Export) Run(ctx context.Context, client *bulk.Client) error {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return fmt.Errorf("cannot make the folder of `path`: %w", err)
 	}
-	partial, err := os.CreateTemp(folder, ".export-*.partial") // mode 0600
+	partial, err := os.CreateTemp(folder, ".export-*.partial") // Only its owner can read it.
 	if err != nil {
 		return fmt.Errorf("cannot write in the folder of `path`: %w", err)
 	}
@@ -49,9 +49,11 @@ func (e *Export) Run(ctx context.Context, client *bulk.Client) error {
 		return err
 	}
 	// A link, unlike a rename, cannot replace a file that has appeared meanwhile.
-	// Not every file system has links.
-	if !e.Overwrite && os.Link(partial.Name(), e.Path) == nil {
-		return nil
+	// Not every file system has links, so a failure falls back on a check and a rename.
+	if !e.Overwrite {
+		if err := os.Link(partial.Name(), e.Path); err == nil {
+			return nil
+		}
 	}
 	if err := e.checkPath(); err != nil {
 		return err
@@ -80,7 +82,7 @@ func (e *Export) write(ctx context.Context, client *bulk.Client, file io.Writer)
 	case ".gz":
 		compressor = gzip.NewWriter(file)
 	case ".zst":
-		compressor, _ = zstd.NewWriter(file) // fails only for a bad option
+		compressor, _ = zstd.NewWriter(file) // This fails only for a bad option.
 	default:
 		return e.writeLines(ctx, client, file)
 	}
@@ -101,7 +103,7 @@ func (e *Export) writeLines(ctx context.Context, client *bulk.Client, out io.Wri
 		return err
 	})
 	if err == nil && e.Items() == 0 {
-		// A load takes a file of zero bytes for one that failed to be written.
+		// A load treats a file of zero bytes as a failed write, so an empty table gets a blank line.
 		_, err = io.WriteString(out, "\n")
 	}
 	return err

@@ -17,7 +17,7 @@ func IsReplication(name string) bool { return strings.HasPrefix(name, "aws:rep:"
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// Digest hashes every attribute but those of replication.
+// Digest hashes every attribute except those that global tables maintain.
 func (it Item) Digest() Digest {
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// AppendDynamoDBJSON appends the item as DynamoDB JSON, on one line. It must be valid.
+// AppendDynamoDBJSON appends the item as DynamoDB JSON, on one line. The item must be valid.
 func (it Item) AppendDynamoDBJSON(to []byte) []byte {
 	to = append(to, '{')
 	for i, attr := range it {
@@ -53,12 +53,12 @@ func (v Value) appendContent(to []byte) []byte {
 }
 
 func appendQuoted(to []byte, text string) []byte {
-	to, _ = jsontext.AppendQuote(to, text) // fails only for bad UTF-8, which Validate refuses
+	to, _ = jsontext.AppendQuote(to, text) // This fails only for bad UTF-8, which Validate refuses.
 	return to
 }
 
-// FromDynamoDBJSON takes a document that was read as plain JSON, such as
-// {"id": {"S": "a"}}, for the item that it spells. Faults become invalid values.
+// FromDynamoDBJSON converts a document of DynamoDB JSON that was read as plain JSON, such
+// as {"id": {"S": "a"}}, to the item that it describes. Faults become invalid values.
 func FromDynamoDBJSON(document Item) Item {
 	attrs := make([]Attr, len(document))
 	for i, attr := range document {
@@ -103,7 +103,7 @@ func fromContent(kind Kind, content Value) Value {
 	return Invalid(fmt.Errorf("DynamoDB JSON type %s cannot hold this %s", kind.Tag(), content.kind))
 }
 
-// Base64 returns the binary value that text spells, or an invalid value.
+// Base64 decodes text to a binary value. Text that is not base64 gives an invalid value.
 func Base64(text string) Value {
 	raw, err := base64.StdEncoding.DecodeString(text)
 	if err != nil {

@@ -11,8 +11,8 @@ type Attr struct {
 	Value Value
 }
 
-// Item is a row or the members of a map: attributes sorted by name, each name
-// once, none of them absent.
+// Item is a row, or the members of a map. Its attributes are sorted by name,
+// no name occurs twice, and no value is absent.
 type Item []Attr
 
 // New makes an Item of attrs, in place. The names must differ.
@@ -51,7 +51,7 @@ func (it Item) With(name string, value Value) Item {
 	return it
 }
 
-// Filter returns the attributes whose names keep accepts, and leaves it unchanged.
+// Filter returns the attributes for whose names keep is true. It does not change the item.
 func (it Item) Filter(keep func(name string) bool) Item {
 	drop := func(attr Attr) bool { return !keep(attr.Name) }
 	if !slices.ContainsFunc(it, drop) {

@@ -49,7 +49,7 @@ type jsonParser struct {
 	wantsText func(jsontext.Pointer) bool
 	buffer    bytes.Buffer
 	decoder   jsontext.Decoder
-	members   []Attr // of every object that is open
+	members   []Attr // This is a stack of the members of all the objects that are still open.
 }
 
 func (p *jsonParser) value() (Value, error) {
@@ -76,7 +76,7 @@ func (p *jsonParser) value() (Value, error) {
 	return Null(), err
 }
 
-// scalar cuts the next token from the text, which saves an allocation.
+// scalar returns the next token as a slice of the text where it can, which saves an allocation.
 func (p *jsonParser) scalar() (string, error) {
 	raw, err := p.decoder.ReadValue()
 	if err != nil {

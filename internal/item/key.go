@@ -36,7 +36,8 @@ func (a KeyAttr) Check(value Value, maxBytes int) error {
 	case len(value.text) > maxBytes:
 		cause = fmt.Errorf("the key takes %d bytes, and DynamoDB allows %d", len(value.text), maxBytes)
 	default:
-		if _, cause = value.validate(1); cause == nil {
+		_, cause = value.validate(1)
+		if cause == nil {
 			return nil
 		}
 	}
@@ -61,12 +62,13 @@ func (s KeySchema) Has(name string) bool {
 	return name == s.Partition.Name || (name == s.Sort.Name && name != "")
 }
 
-// Index is the key of a secondary index. A global one may have several parts each.
+// Index is the key of a secondary index. A global index's partition key and
+// sort key may each have several attributes.
 type Index struct {
 	Partition, Sort []KeyAttr
 }
 
-// Layout is all that a table demands of its items.
+// Layout is a table's primary key and its indexes, which is all that it demands of items.
 type Layout struct {
 	Keys    KeySchema
 	Indexes map[string]Index
@@ -78,7 +80,7 @@ type Key string
 
 const keyHeader = 2
 
-// KeyOf returns the item's key, or an *AttrError. The key shares no memory with it.
+// KeyOf returns the item's key, or an *AttrError. The key shares no memory with the item.
 func (s KeySchema) KeyOf(it Item) (Key, error) {
 	partition, sort := it.Get(s.Partition.Name), Value{}
 	if err := s.Partition.Check(partition, MaxPartitionKeyBytes); err != nil {
@@ -111,7 +113,7 @@ func (s KeySchema) Item(key Key) Item {
 	return it.With(s.Sort.Name, Value{kind: s.Sort.Kind, text: string(key[key.partitionEnd():])})
 }
 
-// Format spells a key for people, as in "sku=A-17" or "year=2013, title=Rush".
+// Format writes a key for people, as in "sku=A-17" or "year=2013, title=Rush".
 func (s KeySchema) Format(key Key) string {
 	it := s.Item(key)
 	var parts []string

@@ -23,8 +23,8 @@ var (
 
 // AttrError is a fault in one attribute. It never quotes the value.
 type AttrError struct {
-	Attr  string // the top-level attribute
-	Below string // the rest of the path, such as ".tags[2]"
+	Attr  string // This names the top-level attribute.
+	Below string // This is the rest of the path, such as ".tags[2]".
 	Cause error
 }
 
@@ -32,7 +32,7 @@ func (e *AttrError) Error() string { return fmt.Sprintf("%q: %v", e.Attr+e.Below
 
 func (e *AttrError) Unwrap() error { return e.Cause }
 
-// Validate reports why DynamoDB would refuse or corrupt the item, keys aside.
+// Validate reports why DynamoDB would refuse or corrupt the item. It does not check keys.
 // A fault in one attribute is an *AttrError.
 func (it Item) Validate() error {
 	for _, attr := range it {
@@ -66,7 +66,7 @@ func (v Value) validate(level int) (below string, err error) {
 	case level > MaxDepth:
 		return "", errTooDeep
 	case v.kind == KindString && !utf8.ValidString(v.text):
-		// The SDK would replace the bytes without a word.
+		// The SDK would silently replace the bad bytes.
 		return "", errBadText
 	case v.kind == KindAbsent:
 		return "", errors.New("DynamoDB cannot store an empty set in a list")

@@ -24,7 +24,7 @@ var (
 func Int(n int64) Value { return Value{kind: KindNumber, text: strconv.FormatInt(n, 10)} }
 
 // Number returns the decimal number in text, spelled as DynamoDB reads it back:
-// no exponent, plus sign or spare zeros. Anything else gives an invalid value.
+// no exponent, plus sign or needless zeros. Anything else gives an invalid value.
 func Number(text string) Value {
 	canonical, err := canonicalNumber(text)
 	if err != nil {
@@ -56,9 +56,10 @@ func canonicalNumber(text string) (string, error) {
 	if sign == "+" || whole == "" || whole[0] == '0' || len(text) > maxDigits {
 		return formatNumber(sign, whole+fraction, int64(len(whole)))
 	}
-	// Most numbers are a prefix of their text, which saves an allocation a cell.
+	// For most numbers the canonical form is a prefix of the text, which saves an allocation.
 	end := len(sign) + len(whole)
-	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
+	fraction = strings.TrimRight(fraction, "0")
+	if fraction != "" {
 		end += len(".") + len(fraction)
 	}
 	return text[:end], nil
@@ -84,7 +85,8 @@ func parseExponent(text string) (int64, error) {
 	return exponent, nil
 }
 
-// formatNumber writes digits with the decimal point after the first point of them.
+// formatNumber returns the canonical text of a number that has point digits before its
+// decimal point. The count may be negative, or more than there are digits.
 func formatNumber(sign, digits string, point int64) (string, error) {
 	trimmed := strings.TrimLeft(digits, "0")
 	point -= int64(len(digits) - len(trimmed))

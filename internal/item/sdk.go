@@ -75,5 +75,5 @@ func (v Value) SDK() types.AttributeValue {
 	return &types.AttributeValueMemberNULL{Value: true}
 }
 
-// bytes is never nil, which the SDK would send as JSON null.
+// bytes never returns nil, because the SDK would send that as JSON null.
 func (v Value) bytes() []byte { return append([]byte{}, v.text...) }

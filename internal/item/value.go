@@ -13,7 +13,7 @@ import (
 // Kind is a DynamoDB type. Digests contain these numbers, so they never change.
 type Kind uint8
 
-// The ten DynamoDB types, and two states of a value that cannot be stored.
+// These are the ten DynamoDB types, and two states of a value that cannot be stored.
 const (
 	KindAbsent Kind = iota
 	KindString
@@ -90,16 +90,16 @@ func Bool(b bool) Value { return Value{kind: KindBool, text: strconv.FormatBool(
 // Null returns DynamoDB's NULL.
 func Null() Value { return Value{kind: KindNull} }
 
-// List returns a list that keeps elements.
+// List returns a list of elements, without copying them.
 func List(elements []Value) Value {
 	return Value{kind: KindList, nested: &nested{elements: elements}}
 }
 
-// Map returns a map that keeps members.
+// Map returns a map of members, without copying them.
 func Map(members Item) Value { return Value{kind: KindMap, nested: &nested{members: members}} }
 
 // Set returns the set of members, which it sorts in place. A member given twice
-// counts once. DynamoDB has no empty set, so no members give the absent value.
+// counts once. DynamoDB has no empty set, so without members the value is absent.
 func Set(members []Value) Value {
 	if len(members) == 0 {
 		return Value{}

@@ -30,11 +30,11 @@ var (
 // Query selects items. Its zero value selects the whole table.
 type Query struct {
 	Index          string
-	PartitionValue *string // as text: digits for a number, base64 for binary
-	Limit          int     // keeps the first that DynamoDB returns
+	PartitionValue *string // A number is given as digits, and a binary value as base64.
+	Limit          int     // A limit keeps the items that DynamoDB returns first.
 }
 
-// Result is the items, and the key attributes that each has, which they are sorted by.
+// Result holds the items, sorted by the attributes in Keys. Every item has those attributes.
 type Result struct {
 	Items []item.Item
 	Keys  []item.KeyAttr
@@ -48,12 +48,14 @@ func (q Query) Run(ctx context.Context, client *bulk.Client, layout item.Layout)
 	}
 	request := bulk.PageRequest{Index: q.Index}
 	if q.PartitionValue != nil {
-		if request.PartitionKey, err = partitionKey(index, *q.PartitionValue); err != nil {
+		request.PartitionKey, err = partitionKey(index, *q.PartitionValue)
+		if err != nil {
 			return Result{}, err
 		}
 	}
 	result := Result{Keys: slices.Concat(index.Partition, index.Sort, layout.Keys.Attrs())}
-	if result.Items, err = q.read(ctx, client, request); err != nil {
+	result.Items, err = q.read(ctx, client, request)
+	if err != nil {
 		return Result{}, err
 	}
 	slices.SortFunc(result.Items, func(a, b item.Item) int {
@@ -102,18 +104,23 @@ func partitionKey(index item.Index, text string) (*item.Attr, error) {
 func (q Query) read(ctx context.Context, client *bulk.Client, request bulk.PageRequest) ([]item.Item, error) {
 	var items []item.Item
 	wanted, size := cmp.Or(q.Limit, maxItemsWithoutLimit+1), 0
-	for page := (bulk.Page{}); !page.Last && len(items) < wanted; {
-		var err error
-		request.After, request.Limit = page.Next, wanted-len(items)
-		if page, err = client.Page(ctx, request); err != nil {
+	for len(items) < wanted {
+		request.Limit = wanted - len(items)
+		page, err := client.Page(ctx, request)
+		if err != nil {
 			return nil, err
 		}
 		for _, it := range page.Items {
 			size += it.Size()
 		}
-		if items = append(items, page.Items...); size > maxBytes {
+		if size > maxBytes {
 			return nil, errTooBig
 		}
+		items = append(items, page.Items...)
+		if page.Last {
+			break
+		}
+		request.After = page.Next
 	}
 	if q.Limit == 0 && len(items) > maxItemsWithoutLimit {
 		return nil, errTooMany

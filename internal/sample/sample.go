@@ -21,11 +21,11 @@ const (
 	maxPageItems = 1000
 )
 
-// Take calls visit, never concurrently, with size items, or with all if size is 0.
+// Take calls visit, never concurrently, with each of size items, or with every item if size is 0.
 // It reports whether those were the whole table.
 //
 // A scan returns one partition key's items together, so its first items may all be
-// of one kind. Take reads a little of many segments, jumps over any partition that
+// of one kind. Take reads a little of many segments, skips any partition that
 // fills a page, and comes back to those only when nothing else is left.
 func Take(ctx context.Context, client *bulk.Client, keys item.KeySchema, size int, visit func(item.Item) error) (complete bool, err error) {
 	s := &sampler{client: client, keys: keys, wanted: size, visit: visit}
@@ -59,14 +59,15 @@ type sampler struct {
 	visit  func(item.Item) error
 
 	wanted     int
-	overflowed bool     // an item was read and not wanted, so the sample is not the table
-	segments   []stream // not read to their end
-	skipped    []stream // jumped over
+	overflowed bool     // More items were read than wanted, so the sample is not the whole table.
+	segments   []stream // These segments have not been read to their end.
+	skipped    []stream // These partitions were skipped because they filled a page.
 }
 
+// stream is a place in the table from which to go on reading.
 type stream struct {
 	bulk.PageRequest
-	partition item.Value // if present, the stream ends with this partition key
+	partition item.Value // If this is present, the stream ends where this partition does.
 }
 
 func (s *sampler) takeAll(ctx context.Context) error {
@@ -87,7 +88,7 @@ func (s *sampler) visitAll(items []item.Item) error {
 	return nil
 }
 
-// pageSizeFor is enough for that many streams to overflow the sample between them.
+// pageSizeFor returns a page size at which that many streams together read more than is wanted.
 func (s *sampler) pageSizeFor(streams int) int { return min(s.wanted/streams+1, maxPageItems) }
 
 // readRound reads a page of each stream at the head of queue, and queues what is left of them.
@@ -112,7 +113,8 @@ func (s *sampler) readRound(ctx context.Context, queue *[]stream, pageItems int)
 		}
 	}
 	items := interleave(pages)
-	if s.overflowed = len(items) > s.wanted; s.overflowed {
+	s.overflowed = len(items) > s.wanted
+	if s.overflowed {
 		items = items[:s.wanted]
 	}
 	s.wanted -= len(items)
@@ -132,6 +134,8 @@ func (s *sampler) partitionEnd(partition item.Value, items []item.Item) int {
 	return slices.IndexFunc(items, func(it item.Item) bool { return !it.Get(s.keys.Partition.Name).Equal(partition) })
 }
 
+// advance moves a stream past page. If one partition filled the page, the stream skips
+// the rest of that partition, which is kept for later.
 func (s *sampler) advance(from stream, page bulk.Page) stream {
 	from.After = page.Next
 	if s.keys.Sort.Name == "" || from.partition.Kind() != item.KindAbsent || len(page.Items) == 0 {
@@ -155,14 +159,15 @@ func lastSortKey(kind item.Kind) item.Value {
 	}
 }
 
-// interleave takes the pages' items in turns, so that a cut costs each page alike.
+// interleave takes the pages' items in turns, so that cutting off the end takes evenly from each page.
 func interleave(pages []bulk.Page) []item.Item {
 	var items []item.Item
 	for turn, more := 0, true; more; turn++ {
 		more = false
 		for _, page := range pages {
 			if turn < len(page.Items) {
-				items, more = append(items, page.Items[turn]), true
+				items = append(items, page.Items[turn])
+				more = true
 			}
 		}
 	}

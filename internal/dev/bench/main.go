@@ -37,7 +37,7 @@ func main() {
 		return
 	}
 	flag.Parse()
-	debug.SetGCPercent(400) // the endpoint's collector would take time from what is measured
+	debug.SetGCPercent(400) // The endpoint's garbage collector would take time from what is measured.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx)
 	stop()
@@ -79,7 +79,8 @@ func run(ctx context.Context) error {
 		for _, rows := range s.sizes {
 			results := make([][]figure, *rounds)
 			for i := range results {
-				if results[i], err = s.round(ctx, filepath.Join(scratch, "round"), mirror, rows); err != nil {
+				results[i], err = s.round(ctx, filepath.Join(scratch, "round"), mirror, rows)
+				if err != nil {
 					return fmt.Errorf("%s, %d rows: %w", s.name, rows, err)
 				}
 			}

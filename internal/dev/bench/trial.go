@@ -44,7 +44,7 @@ func get[T any](value T, err error) T {
 type trial struct {
 	*sandbox.Sandbox
 	ctx      context.Context
-	n        int // rows
+	n        int // This is the number of rows.
 	scratch  string
 	mirror   string
 	db       *memdb.DB
@@ -52,7 +52,7 @@ type trial struct {
 	keys     item.KeySchema
 
 	figures    []figure
-	peakMemory float64 // of any provider process so far, in MB
+	peakMemory float64 // This is the highest of any provider process so far, in MB.
 }
 
 const tableName = "products"

@@ -47,7 +47,7 @@ func TestTheCatalogLoadsUnderBothCLIs(t *testing.T) {
 	for name, open := range testenv.CLIs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			db := memdb.Start(t) // the example names its table, so each run needs its own endpoint
+			db := memdb.Start(t) // The example names its table, so each run needs its own endpoint.
 			w := open(t, db.URL).WithExample("catalog")
 			w.Env = append(w.Env, "TF_VAR_endpoint="+db.URL)
 			w.Apply().ExpectNo("Warning:")
@@ -60,7 +60,8 @@ func TestTheCatalogLoadsUnderBothCLIs(t *testing.T) {
 				t.Errorf("the table holds %v, want 12 items, the second being %v", items, want)
 			}
 			var schema map[string]string
-			if w.Output("schema", &schema); schema["tags"] != "set(string)" || schema["price"] != "number" {
+			w.Output("schema", &schema)
+			if schema["tags"] != "set(string)" || schema["price"] != "number" {
 				t.Errorf("inferred %v", schema)
 			}
 			w.ExpectEmptyPlan()

@@ -16,7 +16,7 @@ func TestInstallingAgainLeavesConfigurationsWorking(t *testing.T) {
 			t.Parallel()
 			db := memdb.Start(t)
 			w := open(t, db.URL).WithExample("catalog")
-			w.Unsetenv("TF_CLI_CONFIG_FILE") // so that the CLI looks where it does by default
+			w.Unsetenv("TF_CLI_CONFIG_FILE") // The CLI then looks in its default folders.
 			w.Remove(".terraform.lock.hcl")
 			install := func(unixTime string) {
 				plugins := filepath.Join(w.Home, ".terraform.d", "plugins")

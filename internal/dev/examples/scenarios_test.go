@@ -74,7 +74,8 @@ func TestATableIsCopiedBetweenAccounts(t *testing.T) {
 		output "copy" { value = jsonencode(one(data.dynamodb_items.copy.items)) }`)
 	w.Apply()
 	var copied string
-	if w.Output("copy", &copied); copied != rate {
+	w.Output("copy", &copied)
+	if copied != rate {
 		t.Errorf("staging holds %s", copied)
 	}
 	w.Destroy()

@@ -13,8 +13,8 @@ import (
 
 // Result is what a command printed, and how it ended.
 type Result struct {
-	Output   string // both streams, without colours and boxes, and with each paragraph of a diagnostic on one line
-	Stdout   string // as printed, for -json
+	Output   string // This has both streams without colours and boxes, and each paragraph of a diagnostic on one line.
+	Stdout   string // This is exactly as printed, for commands with -json.
 	ExitCode int
 
 	t testing.TB
@@ -96,13 +96,13 @@ func (p *Process) Wait() Result {
 
 var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
-// wrapWidth is the least length of a diagnostic's line and the next word at which the CLIs break it.
+// wrapWidth is where the CLIs wrap a diagnostic: a word that would make a line this long starts a new one.
 const wrapWidth = 75
 
 // plainText undoes the CLIs' decoration of diagnostics.
 func plainText(printed string) string {
 	var text strings.Builder
-	previous := "" // the line before, if it may have been wrapped
+	previous := "" // This is the line before, if it may have been wrapped.
 	for line := range strings.SplitSeq(colourCode.ReplaceAllString(printed, ""), "\n") {
 		line, boxed := strings.CutPrefix(line, "│")
 		if boxed {
@@ -117,7 +117,8 @@ func plainText(printed string) string {
 			text.WriteString("\n")
 		}
 		text.WriteString(line)
-		if previous = ""; boxed && !strings.HasPrefix(line, " ") {
+		previous = ""
+		if boxed && !strings.HasPrefix(line, " ") {
 			previous = line
 		}
 	}

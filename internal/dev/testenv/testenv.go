@@ -18,7 +18,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/tools"
 )
 
-// What the emulators' clients sign with.
+// The emulators' clients sign with these.
 const (
 	Region    = emulator.Region
 	AccessKey = emulator.AccessKey
@@ -35,7 +35,8 @@ var (
 // and then stops the emulators.
 func Main(m *testing.M) {
 	var err error
-	if scratch, err = os.MkdirTemp("", "dynamodb-test-"); err != nil {
+	scratch, err = os.MkdirTemp("", "dynamodb-test-")
+	if err != nil {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(scratch)

@@ -46,7 +46,8 @@ func TestWorkspacesShowDiagnosticsUnwrapped(t *testing.T) {
 			w.ApplyFails("-var=n=2").Expect(message, "Short line.\nAnother.").ExpectNo("\x1b", "╷")
 			w.Apply()
 			var n int
-			if w.Output("n", &n); n != 1 {
+			w.Output("n", &n)
+			if n != 1 {
 				t.Errorf("output n = %d, want 1", n)
 			}
 		})

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 )
 
-// The programs, at the versions that the project is tested with.
+// These are the programs, at the versions that the project is tested with.
 var (
 	Terraform = &Tool{
 		Name: "terraform", Version: "1.15.5", file: "bin/terraform",
-		accepts: ">= 1.14", probe: withArgs("version"), // actions and lists came with 1.14
+		accepts: ">= 1.14", probe: withArgs("version"), // Actions and lists came with 1.14.
 		conda: []string{"terraform"}, fromMakers: fromHashiCorp,
 	}
 	OpenTofu = &Tool{

@@ -22,10 +22,10 @@ type Tool struct {
 	Name    string
 	Version string
 
-	file       string   // where an installation has it; its base name is looked for on PATH
-	accepts    string   // the versions on PATH that will do; none if empty
-	probe      prober   // prints the version of a copy on PATH
-	conda      []string // conda-forge packages, if it is there
+	file       string   // This is the path within an installation. Its base name is looked for on PATH.
+	accepts    string   // A copy on PATH must meet this version constraint. If it is empty, PATH is not used.
+	probe      prober   // This prints the version of a copy on PATH.
+	conda      []string // These are the tool's conda-forge packages, if it has any.
 	fromMakers installer
 
 	once sync.Once
@@ -41,10 +41,12 @@ type (
 // Path returns the tool's file, and installs it first if need be.
 func (t *Tool) Path(ctx context.Context) (string, error) {
 	t.once.Do(func() {
-		var folder string
-		if folder, t.err = Folder(); t.err == nil {
-			t.path, t.err = t.find(ctx, folder)
+		folder, err := Folder()
+		if err != nil {
+			t.err = err
+			return
 		}
+		t.path, t.err = t.find(ctx, folder)
 	})
 	return t.path, t.err
 }
@@ -93,10 +95,11 @@ func (t *Tool) install(ctx context.Context, dir string) error {
 	fmt.Fprintf(os.Stderr, "Installing %s %s into %s\n", t.Name, t.Version, dir)
 	var err error
 	for _, from := range []installer{fromCondaForge, t.fromMakers} {
-		if err = os.RemoveAll(dir); err != nil {
+		if err := os.RemoveAll(dir); err != nil {
 			return err
 		}
-		if err = from(ctx, t, dir); err == nil {
+		err = from(ctx, t, dir)
+		if err == nil {
 			return nil
 		}
 	}

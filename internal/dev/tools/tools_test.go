@@ -56,7 +56,8 @@ func TestAnOldCopyGivesWayToOneInstallation(t *testing.T) {
 			}
 		})
 	}
-	if callers.Wait(); installs.Load() != 2 {
+	callers.Wait()
+	if installs.Load() != 2 {
 		t.Errorf("%d installations, want the failed one and one more", installs.Load())
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 // Limits are in units a second, with one second of burst. Zero is no limit.
 type Limits struct {
-	WriteUnits, ReadUnits                   float64 // for each table
-	PartitionWriteUnits, PartitionReadUnits float64 // for each partition key
+	WriteUnits, ReadUnits                   float64 // These apply to each table.
+	PartitionWriteUnits, PartitionReadUnits float64 // These apply to each partition key.
 }
 
 // WriteUnits is the cost of writing an item of this size.

@@ -17,7 +17,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/tools"
 )
 
-// What clients of an emulator sign with. Moto keeps each region's tables apart.
+// Clients of an emulator sign with these. Moto keeps each region's tables apart.
 const (
 	Region    = "us-east-1"
 	AccessKey = "emulator"

@@ -24,7 +24,7 @@ type exchange struct {
 	record   *Call
 }
 
-// carryOut sends on as much of the call as is taken, and hands back the rest.
+// carryOut forwards the entries that the faults and limits let through, and hands back the rest.
 func (x *exchange) carryOut() *httptest.ResponseRecorder {
 	taken, refused := x.split()
 	x.proxy.locked(func() { x.record.Refused = len(refused) })
@@ -113,7 +113,7 @@ func (x *exchange) partition(entry wire.Entry) string {
 		}
 		reply := x.forward(header, wire.Marshal(map[string]string{"TableName": x.Table}))
 		if json.Unmarshal(reply.Body.Bytes(), &description) != nil || len(description.Table.KeySchema) == 0 {
-			return "" // the call itself will fail likewise
+			return "" // The call itself will fail for the same reason.
 		}
 		name = *description.Table.KeySchema[0].AttributeName
 		s.partitionKeys.Store(x.Table, name)

@@ -13,7 +13,7 @@ import (
 // Fault is what happens to a whole call.
 type Fault string
 
-// The faults. Only under LostReply, CutBody and BadChecksum does the call reach the endpoint.
+// These are the faults. Only under LostReply, CutBody and BadChecksum does the call reach the endpoint.
 const (
 	None               Fault = ""
 	ThroughputExceeded Fault = "ProvisionedThroughputExceededException"
@@ -23,14 +23,14 @@ const (
 	Unavailable        Fault = "ServiceUnavailable"
 	ExpiredToken       Fault = "ExpiredTokenException"
 	AccessDenied       Fault = "AccessDeniedException"
-	LostReply          Fault = "lost reply"   // carried out, and then the connection closes
-	CutBody            Fault = "cut body"     // carried out, and the reply ends halfway
-	BadChecksum        Fault = "bad checksum" // carried out, and the reply fails its CRC
-	Stall              Fault = "stall"        // never answered
-	Hold               Fault = "hold"         // waits for the next Set, and then passes if the client is still there
+	LostReply          Fault = "lost reply"   // The call is carried out, and then the connection closes.
+	CutBody            Fault = "cut body"     // The call is carried out, and the reply ends halfway.
+	BadChecksum        Fault = "bad checksum" // The call is carried out, and the reply fails its CRC.
+	Stall              Fault = "stall"        // The call is never answered.
+	Hold               Fault = "hold"         // The call waits for the next Set, and then passes if the client is still there.
 )
 
-// refusal spells a fault that is an error code. Any other code will do as a Fault too.
+// refusal returns the reply for a fault that is an error code. Any other code will do as a Fault too.
 func (f Fault) refusal(call Call) *wire.Error {
 	refusal := &wire.Error{Code: string(f), Message: "injected fault"}
 	switch f {
@@ -48,15 +48,15 @@ func (f Fault) refusal(call Call) *wire.Error {
 
 // Faults says what goes wrong. The zero value lets everything through.
 type Faults struct {
-	// The share of calls, from 0 to 1, that meets each fault. Throttle is any of
+	// Each is the share of calls, from 0 to 1, that meets the fault. Throttle is any of
 	// the three errors, and ServerError either of the two.
 	Throttle, ServerError, ExpiredToken, LostReply, CutBody, Stall float64
-	// Operations are those that the shares apply to. Default: all that read or write items.
+	// Operations are those that the shares apply to. The default is all that read or write items.
 	Operations []string
 
 	// Unprocessed is the share of each batch's items or keys that is handed back.
 	Unprocessed float64
-	// HandBack is how many are handed back of each batch, which keeps at least one.
+	// HandBack is how many entries of each batch are handed back. At least one is always taken.
 	HandBack int
 	// NeverTake lists keys whose writes are always handed back or throttled.
 	NeverTake []item.Item
@@ -120,7 +120,8 @@ func (f *Faults) faultAt(roll float64) Fault {
 		{f.ServerError / 2, InternalError}, {f.ServerError / 2, Unavailable},
 		{f.ExpiredToken, ExpiredToken}, {f.LostReply, LostReply}, {f.CutBody, CutBody}, {f.Stall, Stall},
 	} {
-		if roll -= chance.share; roll < 0 {
+		roll -= chance.share
+		if roll < 0 {
 			return chance.fault
 		}
 	}

@@ -20,11 +20,11 @@ import (
 
 // Proxy is an http.Handler. All its methods may be called while it serves.
 type Proxy struct {
-	URL string // set by Start and Serve
+	URL string // Start and Serve set the URL.
 
 	next       http.Handler
 	settings   atomic.Pointer[settings]
-	open, held atomic.Int64 // calls being served, and those of them that wait
+	open, held atomic.Int64 // These count the calls being served, and those of them that wait.
 
 	mu     sync.Mutex
 	random *rand.Rand
@@ -34,7 +34,7 @@ type Proxy struct {
 type settings struct {
 	Faults
 	meter         *capacity.Meter
-	partitionKeys sync.Map // table name to attribute name
+	partitionKeys sync.Map // This maps a table's name to the name of its partition key.
 	replaced      chan struct{}
 }
 
@@ -51,7 +51,7 @@ func Serve(t testing.TB, next http.Handler) *Proxy {
 	p := New(next)
 	server := httptest.NewServer(p)
 	t.Cleanup(func() {
-		server.CloseClientConnections() // ends stalled calls, which Close waits for
+		server.CloseClientConnections() // Close would otherwise wait for stalled calls.
 		server.Close()
 	})
 	p.URL = server.URL
@@ -73,7 +73,7 @@ func Start(t testing.TB, endpoint string) *Proxy {
 	})
 }
 
-// Seed restarts the sequence of chances, which is the same for the same seed.
+// Seed restarts the random choice of faults. The same seed gives the same choices.
 func (p *Proxy) Seed(seed uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -9,13 +9,13 @@ import (
 // Call is the record of one request.
 type Call struct {
 	Operation, Table string
-	Items            int    // the items or keys in the request
-	Options          string // its other parameters, as a JSON object
+	Items            int    // This counts the items or keys in the request.
+	Options          string // These are the request's other parameters, as a JSON object.
 
-	// The outcome, which a Hook does not see yet.
+	// The remaining fields are the outcome, which a Hook does not see yet.
 	Fault            Fault
-	Written, Deleted int // puts and updates, and deletes, that the endpoint carried out, even if the reply was lost
-	Refused          int // items or keys handed back or throttled
+	Written, Deleted int // These count what the endpoint carried out, even if the reply was lost.
+	Refused          int // This counts the items or keys that were handed back or throttled.
 }
 
 // Calls is a record in order of arrival.

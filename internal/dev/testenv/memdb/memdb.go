@@ -21,20 +21,20 @@ import (
 
 // Settings shape the endpoint. With the zero value it answers at once, without limits.
 type Settings struct {
-	Delay  time.Duration // of each reply
+	Delay  time.Duration // Each reply waits this long.
 	Limits capacity.Limits
 }
 
 // Stats counts what the endpoint has done.
 type Stats struct {
-	Calls                     map[string]int // by operation
-	Written, Deleted, Refused int            // items; refused ones were over a limit
+	Calls                     map[string]int // The keys are operations.
+	Written, Deleted, Refused int            // These count items. A refused item was over a limit.
 	ReadUnits, WriteUnits     float64
 }
 
 // DB is an http.Handler. All its methods may be called while it serves.
 type DB struct {
-	URL string // set by Start
+	URL string // Start sets the URL.
 
 	settings atomic.Pointer[settings]
 
@@ -140,7 +140,8 @@ func (db *DB) serve(r *http.Request, meter *capacity.Meter) ([]byte, error) {
 	if err := c.readOptions(request.Options); err != nil {
 		return nil, err
 	}
-	if c.table, err = db.table(c.Table); err != nil {
+	c.table, err = db.table(c.Table)
+	if err != nil {
 		return nil, err
 	}
 	return operation(c)
@@ -171,7 +172,7 @@ func (c *call) consumed() string {
 	return `,"ConsumedCapacity":` + cost + "}"
 }
 
-// single is the reply of a call for one item, which has it under name unless it is nil.
+// single builds the reply to a call for one item. If there is an item, it goes under name.
 func (c *call) single(name string, attributes []byte) []byte {
 	if attributes == nil {
 		return []byte("{" + strings.TrimPrefix(c.consumed(), ","))

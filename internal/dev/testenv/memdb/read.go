@@ -7,7 +7,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/wire"
 )
 
-// DynamoDB's limits on one read.
+// These are DynamoDB's limits on one read.
 const (
 	maxBatchGet      = 100
 	maxBatchGetBytes = 16 << 20
@@ -51,7 +51,8 @@ func (c *call) batchGet() ([]byte, error) {
 	found, project, size := make([][]byte, 0, len(keys)), c.projection(), 0
 	for i, key := range keys {
 		stored := c.table.get(key.position)
-		if size += sizeOf(stored); size > maxBatchGetBytes || !c.chargeRead(key.key.Partition(), sizeOf(stored)) {
+		size += sizeOf(stored)
+		if size > maxBatchGetBytes || !c.chargeRead(key.key.Partition(), sizeOf(stored)) {
 			refused = append(refused, c.Entries[i])
 		} else if stored != nil {
 			found = append(found, project(stored.attributes))
@@ -112,7 +113,8 @@ func (c *call) page(partition string, start position, locate func(position) (ins
 			continue
 		}
 		items = append(items, project(row.attributes))
-		if size += row.size; size >= maxPageBytes || len(items) == c.Limit {
+		size += row.size
+		if size >= maxPageBytes || len(items) == c.Limit {
 			lastKey = `,"LastEvaluatedKey":` + string(c.table.keys.Item(row.key).AppendDynamoDBJSON(nil))
 			break
 		}

@@ -26,11 +26,11 @@ type table struct {
 
 type shard struct {
 	mu     sync.Mutex
-	rows   map[xxh3.Uint128]*row // by id: growing a map of strings would fetch each from memory
-	sorted []*row                // nil after a change; never changed itself
+	rows   map[xxh3.Uint128]*row // The keys are hashes, because a map of strings reads each string again when it grows.
+	sorted []*row                // A change sets this to nil, and never edits it in place.
 }
 
-// row is an item as its writer spelled it. It never changes.
+// row is an item exactly as the client sent it. It never changes.
 type row struct {
 	position
 	attributes []byte
@@ -88,7 +88,7 @@ func scalar(value []byte) item.Value {
 	case "B":
 		return item.Base64(string(content))
 	}
-	return item.Null() // which is no key
+	return item.Null() // Null is never a valid key.
 }
 
 func (t *table) shard(p position) *shard { return &t.shards[p.hash>>(hashBits-shardBits)] }
@@ -100,7 +100,7 @@ func (t *table) get(p position) *row {
 	return s.rows[p.id()]
 }
 
-// change replaces a row, or nil, by what edit makes of it, unless edit fails.
+// change replaces a row by what edit returns, unless edit fails. A missing row is nil.
 func (t *table) change(p position, edit func(old *row) (*row, error)) error {
 	s := t.shard(p)
 	s.mu.Lock()

@@ -94,7 +94,7 @@ func AWSEnv() []string {
 type Sandbox struct {
 	Dir  string
 	Home string
-	Env  []string // the whole environment of each command; a later entry wins
+	Env  []string // This is the whole environment of each command. A later entry wins.
 	CLI  string
 }
 
@@ -106,7 +106,7 @@ func New(ctx context.Context, cli *tools.Tool, parent, endpoint string, mirrors 
 	}
 	s := &Sandbox{CLI: path, Dir: filepath.Join(parent, "work"), Home: filepath.Join(parent, "home")}
 	s.Env = append(AWSEnv(),
-		"AWS_ENDPOINT_URL="+endpoint, // for whatever a configuration does not point there itself
+		"AWS_ENDPOINT_URL="+endpoint, // This catches each service that a configuration does not point there itself.
 		"PATH="+os.Getenv("PATH"),
 		"HOME="+s.Home,
 		"TF_CLI_CONFIG_FILE="+s.settingsPath(),

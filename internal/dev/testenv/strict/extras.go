@@ -31,7 +31,9 @@ func (c *call) updateTTL(input *dynamodb.UpdateTimeToLiveInput) (any, error) {
 	case t.ttlCooldown:
 		return nil, wire.Invalid("Time to live has been modified multiple times within a fixed interval")
 	}
-	if t.ttl, t.ttlCooldown = "", true; enable {
+	t.ttlCooldown = true
+	t.ttl = ""
+	if enable {
 		t.ttl = attribute
 	}
 	return input, nil

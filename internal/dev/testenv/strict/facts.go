@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// Facts spells a table's key, and each setting that is not a new table's
+// Facts lists a table's key, and each setting that is not a new table's
 // default, in sorted lines such as "key id:S" and "tag team=a". A change that is
 // still under way gives "busy". A missing table has no facts.
 func (l *Layer) Facts(name string) []string {

@@ -13,8 +13,8 @@ import (
 
 type importJob = types.ImportTableDescription
 
-// FillBucket gives imports from the bucket these lines of DynamoDB JSON, each
-// with its "Item", whatever prefix and format they name.
+// FillBucket sets the lines that an import from the bucket reads, whatever prefix and
+// format it names. Each line is DynamoDB JSON with an "Item" member.
 func (l *Layer) FillBucket(bucket string, lines ...string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -57,14 +57,19 @@ func (c *call) runImport(job *importJob, input *dynamodb.ImportTableInput) error
 			TableName string
 			Item      json.RawMessage
 		}{TableName: *t.TableName}
-		if json.Unmarshal([]byte(line), &put) == nil && c.toMoto("PutItem", wire.Marshal(put)) == nil {
+		err := json.Unmarshal([]byte(line), &put)
+		if err == nil {
+			err = c.toMoto("PutItem", wire.Marshal(put))
+		}
+		if err == nil {
 			job.ImportedItemCount++
 		} else {
 			job.ErrorCount++
 		}
 	}
 	t.finishLater(func() {
-		if job.ImportStatus = types.ImportStatusCompleted; job.ErrorCount > 0 {
+		job.ImportStatus = types.ImportStatusCompleted
+		if job.ErrorCount > 0 {
 			job.ImportStatus, job.FailureCode = types.ImportStatusFailed, new("ItemValidationError")
 			job.FailureMessage = new("Some of the items failed validation checks and were not imported.")
 		}

@@ -9,7 +9,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/wire"
 )
 
-// What an on-demand table or index can take from the start.
+// A new on-demand table or index starts with this warm throughput.
 const warmReadOnDemand, warmWriteOnDemand int64 = 12_000, 4_000
 
 // rates points into the description of a table or of a global index.
@@ -38,7 +38,8 @@ func (r rates) setBilling(onDemand bool, capacity *types.ProvisionedThroughput) 
 	}
 	*r.ceilings = nil
 	read, write := warmReadOnDemand, warmWriteOnDemand
-	if *r.capacity = new(types.ProvisionedThroughputDescription{ReadCapacityUnits: aws.Int64(0), WriteCapacityUnits: aws.Int64(0)}); !onDemand {
+	*r.capacity = &types.ProvisionedThroughputDescription{ReadCapacityUnits: aws.Int64(0), WriteCapacityUnits: aws.Int64(0)}
+	if !onDemand {
 		read, write = aws.ToInt64(capacity.ReadCapacityUnits), aws.ToInt64(capacity.WriteCapacityUnits)
 		*r.capacity = &types.ProvisionedThroughputDescription{ReadCapacityUnits: &read, WriteCapacityUnits: &write}
 	}

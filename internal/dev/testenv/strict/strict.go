@@ -36,7 +36,7 @@ type Layer struct {
 }
 
 // Start runs a layer in front of the moto at a URL, until the test ends. A
-// call that AWS would refuse as invalid fails the test, unless TakeBreaches has it.
+// call that AWS would refuse as invalid fails the test, unless the test takes it with TakeBreaches.
 func Start(t testing.TB, motoURL string) *Layer {
 	t.Helper()
 	target, err := url.Parse(motoURL)
@@ -123,9 +123,9 @@ func (l *Layer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		l.moto.ServeHTTP(w, r)
 		return
 	}
-	c := &call{Request: r, layer: l}
-	var err error
-	if c.body, err = io.ReadAll(r.Body); err == nil {
+	body, err := io.ReadAll(r.Body)
+	c := &call{Request: r, layer: l, body: body}
+	if err == nil {
 		err = json.Unmarshal(c.body, &c.subject)
 	}
 	if err != nil {
@@ -158,14 +158,15 @@ func (c *call) toMoto(operation string, body []byte) error {
 	request.Header.Set("X-Amz-Target", "DynamoDB_20120810."+operation)
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	reply := httptest.NewRecorder()
-	if c.layer.moto.ServeHTTP(reply, request); reply.Code != http.StatusOK {
+	c.layer.moto.ServeHTTP(reply, request)
+	if reply.Code != http.StatusOK {
 		return wire.Invalid("moto refused %s: %s", operation, reply.Body)
 	}
 	return nil
 }
 
-// TakeBreaches returns the calls since the last time that were refused as
-// invalid, and not merely as too early.
+// TakeBreaches returns and forgets the calls that were refused as invalid.
+// A call that merely came too early is not a breach.
 func (l *Layer) TakeBreaches() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()

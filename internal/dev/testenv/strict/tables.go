@@ -15,7 +15,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/wire"
 )
 
-// description has the creation time as the protocol spells it.
+// description has the creation time as a number, which is how the protocol sends it.
 type description struct {
 	types.TableDescription
 	CreationDateTime float64
@@ -23,8 +23,8 @@ type description struct {
 
 type table struct {
 	description
-	stages []func()        // what the next calls will find done, one each
-	stale  json.RawMessage // a description that the next DescribeTable still gives
+	stages []func()        // Each further call about the table runs one stage.
+	stale  json.RawMessage // The next DescribeTable still gives this old description.
 
 	tags                  map[string]string
 	tagsLocked            bool
@@ -33,7 +33,7 @@ type table struct {
 	recovery              bool
 	backupsReady          bool
 	classChanges          int
-	protectionJustChanged bool // deletion protection
+	protectionJustChanged bool
 }
 
 func (t *table) busy() bool { return len(t.stages) > 0 }
@@ -49,7 +49,7 @@ func (t *table) advance() {
 // finishLater runs finish once two more calls have seen the change under way.
 func (t *table) finishLater(finish func()) { t.stages = append(t.stages, func() {}, func() {}, finish) }
 
-// passThrough gives a status a passing value.
+// passThrough sets a status to its passing value now, and to its final value later.
 func passThrough[S any](t *table, status *S, passing, final S) {
 	*status = passing
 	t.finishLater(func() { *status = final })
@@ -59,7 +59,7 @@ func (t *table) onDemand() bool {
 	return t.BillingModeSummary != nil && t.BillingModeSummary.BillingMode == types.BillingModePayPerRequest
 }
 
-// creatingOrDeleting is true for a table that takes no calls about its TTL or its tags.
+// creatingOrDeleting reports whether the table is in a state that takes no calls about TTL or tags.
 func (t *table) creatingOrDeleting() bool {
 	return t.TableStatus == types.TableStatusCreating || t.TableStatus == types.TableStatusDeleting
 }
@@ -131,20 +131,23 @@ func (t *table) setClass(class types.TableClass) {
 
 // setStream leaves the last stream's ARN in place, as AWS does.
 func (t *table) setStream(stream *types.StreamSpecification) {
-	if t.StreamSpecification = nil; stream != nil && aws.ToBool(stream.StreamEnabled) {
+	t.StreamSpecification = nil
+	if stream != nil && aws.ToBool(stream.StreamEnabled) {
 		t.StreamSpecification, t.LatestStreamArn = stream, new(*t.TableArn+"/stream/"+rand.Text())
 	}
 }
 
 func (t *table) setEncryption(sse *types.SSESpecification) {
-	if t.SSEDescription = nil; sse != nil && aws.ToBool(sse.Enabled) {
+	t.SSEDescription = nil
+	if sse != nil && aws.ToBool(sse.Enabled) {
 		t.SSEDescription = &types.SSEDescription{Status: types.SSEStatusEnabled, SSEType: types.SSETypeKms, KMSMasterKeyArn: sse.KMSMasterKeyId}
 	}
 }
 
 func (c *call) describeTable() (any, error) {
 	shown := c.table.stale
-	if c.table.stale = nil; shown == nil {
+	c.table.stale = nil
+	if shown == nil {
 		shown = wire.Marshal(c.table.description)
 	}
 	return map[string]json.RawMessage{"Table": shown}, nil

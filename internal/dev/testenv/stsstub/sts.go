@@ -19,7 +19,8 @@ func (s *Stub) serveSTS(w http.ResponseWriter, r *http.Request) {
 	var result stsResult
 	var message string
 	call := s.record(r, r.PostFormValue("Action"), func(call *Call) {
-		if call.Refusal, message = s.refusalOf(call); call.Refusal != "" {
+		call.Refusal, message = s.refusalOf(call)
+		if call.Refusal != "" {
 			return
 		}
 		if role := strings.Split(call.Arguments.Get("RoleArn"), ":"); len(role) > 4 {

@@ -28,14 +28,14 @@ const (
 
 // Call is a request that the stub saw.
 type Call struct {
-	Action    string     // such as AssumeRole, DescribeTable or InstanceRole
-	Arguments url.Values // of STS; for the container role, the Authorization header
-	Signer    string     // the access key id
-	Region    string     // of the signature
-	Token     string     // the session token
+	Action    string     // Examples are AssumeRole, DescribeTable and InstanceRole.
+	Arguments url.Values // These are STS's arguments, or the container role's Authorization header.
+	Signer    string     // This is the access key id of the signature.
+	Region    string     // This is the region of the signature.
+	Token     string     // This is the session token.
 	UserAgent string
-	Issued    string // the access key id in the reply
-	Refusal   string // the error code in the reply
+	Issued    string // This is the access key id in the reply.
+	Refusal   string // This is the error code in the reply.
 }
 
 // Stub is STS at URL, and instance metadata and the container agent at MetadataURL.

@@ -147,7 +147,8 @@ func Member(object []byte, name string) []byte {
 func Scalar(value []byte) (tag, content []byte) {
 	c := cursor{text: value}
 	c.enter()
-	if tag = c.str(); c.next() != '"' {
+	tag = c.str()
+	if c.next() != '"' {
 		return nil, nil
 	}
 	return tag, c.str()

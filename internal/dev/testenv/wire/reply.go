@@ -13,8 +13,8 @@ import (
 // Error is a refusal in the service's terms.
 type Error struct {
 	Code, Message string
-	Status        int             // 400 if zero
-	Item          json.RawMessage // for a failed condition
+	Status        int             // Zero means 400.
+	Item          json.RawMessage // A failed condition may return the item.
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
@@ -42,10 +42,10 @@ func Header(w http.ResponseWriter, status int, body []byte) {
 // Reply sends a whole reply.
 func Reply(w http.ResponseWriter, status int, body []byte) {
 	Header(w, status, body)
-	_, _ = w.Write(body) // a client may hang up
+	_, _ = w.Write(body) // The client may have hung up.
 }
 
-// Fail sends an error. One that is no *Error counts as the request's fault.
+// Fail sends an error. One that is not an *Error counts as the request's fault.
 func Fail(w http.ResponseWriter, err error) {
 	var refusal *Error
 	if !errors.As(err, &refusal) {

@@ -16,19 +16,19 @@ const TargetPrefix = "DynamoDB_20120810."
 
 // Request is a call, as far as it concerns items.
 type Request struct {
-	Operation string // empty if the call is not for DynamoDB
+	Operation string // This is empty if the call is not for DynamoDB.
 	Table     string
 	Body      []byte
-	Entries   []Entry // of a batch, or the one of a call for one item
+	Entries   []Entry // A call that is not a batch has at most one entry.
 	// Options is an object with all the other parameters. Those of a BatchGetItem's table are in it too.
 	Options []byte
 
-	readOptions []byte // the members beside a BatchGetItem's keys, each after a comma
+	readOptions []byte // These are the members beside a BatchGetItem's keys, each after a comma.
 }
 
 // Entry is an item to write, or the key of one to read, update or delete.
 type Entry struct {
-	Attributes []byte // DynamoDB JSON
+	Attributes []byte // The attributes are in DynamoDB JSON.
 	Size       int
 	Deletes    bool
 }
@@ -64,8 +64,10 @@ func Read(r *http.Request) (*Request, error) {
 		case "Item", "Key":
 			request.readEntry(c, operation == "DeleteItem")
 		case "RequestItems":
-			if c.enter(); c.more() {
-				if request.readBatch(c); c.more() {
+			c.enter()
+			if c.more() {
+				request.readBatch(c)
+				if c.more() {
 					return nil, Invalid("this endpoint takes one table in a batch")
 				}
 			}
@@ -138,7 +140,7 @@ func (r *Request) UnprocessedName() string {
 	return "UnprocessedItems"
 }
 
-// Batch spells some of a batch's entries, as RequestItems or as what is handed back.
+// Batch encodes some of a batch's entries, as RequestItems or as what is handed back.
 func (r *Request) Batch(entries []Entry) json.RawMessage {
 	if len(entries) == 0 {
 		return []byte("{}")
@@ -180,7 +182,8 @@ func Join(before string, values [][]byte, after string) []byte {
 func (r *Request) Unprocessed(member []byte) []Entry {
 	undone := Request{Operation: r.Operation}
 	c := &cursor{text: member}
-	if c.enter(); c.more() {
+	c.enter()
+	if c.more() {
 		undone.readBatch(c)
 	}
 	return undone.Entries
