@@ -46,7 +46,8 @@ func (p *dynamoDBProvider) Metadata(_ context.Context, _ provider.MetadataReques
 
 func (p *dynamoDBProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	var config providerModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	var settings connect.Settings

@@ -211,7 +211,8 @@ func TestNoRequestLeavesWhileAnArgumentIsUnknown(t *testing.T) {
 	s.configure(fmt.Sprintf(config, ""))
 	s.MustFail("plan").Expect("`assume_role` will not be known until apply", "`depends_on`")
 	s.configure(fmt.Sprintf(config, "depends_on = [terraform_data.role]"))
-	if s.MustRun("plan", "-out=later.tfplan"); len(s.stub.Calls()) > 0 {
+	s.MustRun("plan", "-out=later.tfplan")
+	if len(s.stub.Calls()) > 0 {
 		t.Fatalf("the plans sent %v", s.stub.Calls())
 	}
 	s.Apply("later.tfplan")

@@ -93,7 +93,8 @@ func (c argumentCheck) needs(name string, value types.String, otherName string, 
 
 func (*dynamoDBProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
 	var config providerModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	config.validate(argumentCheck{path.Empty(), &resp.Diagnostics})

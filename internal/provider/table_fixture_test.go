@@ -84,7 +84,8 @@ func (f *tableFixture) expectDeleteOnDestroy(want bool) {
 	var state struct {
 		DeleteOnDestroy bool `json:"delete_on_destroy"`
 	}
-	if f.Attributes(tableAddress, &state); state.DeleteOnDestroy != want {
+	f.Attributes(tableAddress, &state)
+	if state.DeleteOnDestroy != want {
 		f.t.Fatalf("delete_on_destroy is %t, want %t", state.DeleteOnDestroy, want)
 	}
 }

@@ -93,7 +93,8 @@ func TestMovedFromTheAWSProviderPlansEmptyAndStripsNothing(t *testing.T) {
 
 			w.Write("main.tf", s.block("t", idKey))
 			w.Apply().Expect(`keeps the settings`, `index "by_a", tag "env"`)
-			if s.Expect(keptItem); len(s.Describe().GlobalSecondaryIndexes) != 1 {
+			s.Expect(keptItem)
+			if len(s.Describe().GlobalSecondaryIndexes) != 1 {
 				t.Error("the index is gone")
 			}
 			w.Destroy().Expect(dropWarning)

@@ -40,7 +40,7 @@ var (
 // new table is filled from source, unless that is nil. After an error, the
 // Outcome has a table only if this call made it.
 func Establish(ctx context.Context, api *dynamodb.Client, action Action, want Spec, source *S3Import) (Outcome, error) {
-	found, err := lasting(ctx, api, want.Name)
+	found, err := describeAfterDeletion(ctx, api, want.Name)
 	switch missing := errors.Is(err, ErrNotFound); {
 	case missing && action == None:
 		return Outcome{}, errNothingToUse
@@ -65,8 +65,8 @@ func Establish(ctx context.Context, api *dynamodb.Client, action Action, want Sp
 	return outcome, err
 }
 
-// lasting is Describe, but waits for a table that is being deleted to go.
-func lasting(ctx context.Context, api *dynamodb.Client, name string) (found *Description, err error) {
+// describeAfterDeletion is Describe, but waits for a table that is being deleted to go.
+func describeAfterDeletion(ctx context.Context, api *dynamodb.Client, name string) (found *Description, err error) {
 	err = poll(ctx, "the earlier table to be deleted", func() (bool, error) {
 		found, err = Describe(ctx, api, name)
 		return err == nil && !found.Deleting(), err

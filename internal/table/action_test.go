@@ -42,7 +42,8 @@ func TestEachActionMeetsAMissingAndAnExistingTable(t *testing.T) {
 				f.existing(table.Spec{})
 			}
 			outcome, err := f.establish(c.action, table.Spec{})
-			if expectError(t, err, c.refusal...); c.refusal == nil {
+			expectError(t, err, c.refusal...)
+			if c.refusal == nil {
 				f.must(err)
 			}
 			if outcome.Made != c.made || c.action.Owns(outcome.Made) != c.owning || (outcome.Table == nil) != (err != nil) {
@@ -83,7 +84,8 @@ func TestAccessDeniedIsNeverReadAsMissing(t *testing.T) {
 	f.fail(faultproxy.On(faultproxy.AccessDenied, "DescribeTable"))
 	for _, action := range []table.Action{table.CreateIfNotExists, table.DropIfExistsAndCreate} {
 		_, err := f.establish(action, table.Spec{})
-		if expectError(t, err, "AccessDenied"); errors.Is(err, table.ErrNotFound) {
+		expectError(t, err, "AccessDenied")
+		if errors.Is(err, table.ErrNotFound) {
 			t.Errorf("%s: %v counts as not found", action, err)
 		}
 	}
@@ -96,7 +98,8 @@ func TestCreateOwnsItsTableWhenTheReplyIsLost(t *testing.T) {
 	f := newFixture(t)
 	f.fail(faultproxy.On(faultproxy.LostReply, "CreateTable").Times(1))
 	outcome, err := f.establish(table.Create, table.Spec{TTLAttribute: "ends"})
-	if f.must(err); !outcome.Made {
+	f.must(err)
+	if !outcome.Made {
 		t.Error("the table counts as someone else's")
 	}
 	f.expectFacts(keyFact, "ttl ends")
@@ -144,13 +147,15 @@ func TestFailedCreateReportsAMadeTableButNoAdoptedOne(t *testing.T) {
 	f.fail(faultproxy.On(faultproxy.AccessDenied, "UpdateTimeToLive"))
 	want := table.Spec{TTLAttribute: "ends", Protection: new(true)}
 	outcome, err := f.establish(table.CreateIfNotExists, want)
-	if expectError(t, err, "`ttl_attribute`", "AccessDenied"); !outcome.Made || outcome.Table == nil {
+	expectError(t, err, "`ttl_attribute`", "AccessDenied")
+	if !outcome.Made || outcome.Table == nil {
 		t.Errorf("the new table is lost: %+v", outcome)
 	}
 	f.expectFacts(keyFact) // not protected, so that it can be replaced
 
 	outcome, err = f.establish(table.CreateIfNotExists, want)
-	if expectError(t, err, "AccessDenied"); outcome.Table != nil {
+	expectError(t, err, "AccessDenied")
+	if outcome.Table != nil {
 		t.Errorf("the adopted table would be tainted: %+v", outcome)
 	}
 }
@@ -166,7 +171,8 @@ func TestInterruptedCreateReportsItsTable(t *testing.T) {
 		return faultproxy.None
 	})
 	outcome, err := table.Establish(ctx, f.api, table.Create, f.named(table.Spec{}), nil)
-	if expectError(t, err, "stopped waiting for the table to be created", "time is up"); !outcome.Made {
+	expectError(t, err, "stopped waiting for the table to be created", "time is up")
+	if !outcome.Made {
 		t.Errorf("the new table is lost: %+v", outcome)
 	}
 }
@@ -232,7 +238,8 @@ func TestFailedImportGivesTheServicesReason(t *testing.T) {
 	for bucket, reason := range map[string]string{"absent": "S3NoSuchBucket", "seeds": "1 items imported and 1 rejected. DynamoDB's reason: ItemValidationError"} {
 		want := table.Spec{Name: f.Name + bucket, Keys: keyedByID}
 		outcome, err := table.Establish(t.Context(), f.api, table.Create, want, &table.S3Import{Bucket: bucket, Format: "DYNAMODB_JSON"})
-		if expectError(t, err, reason); outcome.Made != strings.Contains(reason, "imported") {
+		expectError(t, err, reason)
+		if outcome.Made != strings.Contains(reason, "imported") {
 			t.Errorf("%s: got %+v", bucket, outcome)
 		}
 	}

@@ -123,7 +123,7 @@ func (d *difference) rates() {
 	if ceilings := newCeilings(d.before.Max, d.want.Max, d.found.Max); ceilings != nil {
 		d.add("the table's request ceilings", dynamodb.UpdateTableInput{OnDemandThroughput: ceilings})
 	}
-	if warm := warmer(d.want.Warm, d.found.Warm); warm != nil {
+	if warm := raisedWarmThroughput(d.want.Warm, d.found.Warm); warm != nil {
 		d.add("`warm_throughput`", dynamodb.UpdateTableInput{WarmThroughput: warm})
 	}
 	for _, name := range names(d.want.Global) {
@@ -136,7 +136,7 @@ func (d *difference) rates() {
 				GlobalSecondaryIndexUpdates: indexUpdate(name, types.UpdateGlobalSecondaryIndexAction{OnDemandThroughput: ceilings}),
 			})
 		}
-		if warm := warmer(want.Warm, found.Warm); warm != nil {
+		if warm := raisedWarmThroughput(want.Warm, found.Warm); warm != nil {
 			d.add(fmt.Sprintf("the warm throughput of index %q", name), dynamodb.UpdateTableInput{
 				GlobalSecondaryIndexUpdates: indexUpdate(name, types.UpdateGlobalSecondaryIndexAction{WarmThroughput: warm}),
 			})
@@ -148,8 +148,8 @@ func newCeilings(before, want, found Units) *types.OnDemandThroughput {
 	return Units{Read: target(before.Read, want.Read, found.Read), Write: target(before.Write, want.Write, found.Write)}.ceilings(found)
 }
 
-// warmer is nil unless a rate must rise: warm throughput cannot be lowered.
-func warmer(want, found Units) *types.WarmThroughput {
+// raisedWarmThroughput is nil unless a rate must rise: warm throughput cannot be lowered.
+func raisedWarmThroughput(want, found Units) *types.WarmThroughput {
 	goal := Units{Read: max(want.Read, found.Read), Write: max(want.Write, found.Write)}
 	if goal == found {
 		return nil

@@ -64,7 +64,7 @@ func (c *converger) settings(ctx context.Context) error {
 		if err := c.send(ctx, next.name); err != nil {
 			return fmt.Errorf("applying %s: %w", next.name, err)
 		}
-		if err := c.settle(ctx, next.name); err != nil {
+		if err := c.awaitChange(ctx, next.name); err != nil {
 			return err
 		}
 	}
@@ -103,23 +103,25 @@ func (c *converger) send(ctx context.Context, name string) error {
 		switch {
 		case change == nil: // a call whose reply was lost is sent again, and refused as a no-op
 			return true, nil
-		case refused != nil && !passes(refused):
+		case refused != nil && !connect.Busy(refused):
 			return false, refused
-		case connect.ErrorCode(refused) == inUse && time.Since(lastBusy) > unseenWork:
+		case connect.ErrorCode(refused) == inUse && time.Since(lastBusy) > maxHiddenWork:
 			return false, errors.New("the table shows no work under way, yet the change is refused: " + refused.Error())
 		}
-		if _, refused = c.api.UpdateTable(ctx, &change.request); passes(refused) {
+		_, refused = c.api.UpdateTable(ctx, &change.request)
+		if connect.Busy(refused) {
 			return false, refused
 		}
 		return refused == nil, nil
 	})
 }
 
-// settle waits until the table is idle and shows the change.
-func (c *converger) settle(ctx context.Context, name string) error {
+// awaitChange waits until the table is idle and shows the change.
+func (c *converger) awaitChange(ctx context.Context, name string) error {
 	lastBusy := time.Now()
 	return poll(ctx, name, func() (bool, error) {
-		switch err := c.refresh(ctx); {
+		err := c.refresh(ctx)
+		switch {
 		case err != nil:
 			return false, err
 		case !c.Table.idle():

@@ -54,7 +54,8 @@ func TestAllSettingsArriveAndGoInPlaceAlsoWhenRepliesAreLost(t *testing.T) {
 
 		f.must(f.converge(loaded, table.Spec{}))
 		f.expectFacts(keyFact, "warm 12000/5000")
-		if f.Expect(keptItem); lost {
+		f.Expect(keptItem)
+		if lost {
 			f.layer.TakeBreaches() // the SDK's second try at a call that had worked
 		}
 	}
@@ -67,7 +68,8 @@ func TestUndeclaredSettingsAreNeitherReadNorTouched(t *testing.T) {
 	outcome, err := f.establish(table.CreateIfNotExists, table.Spec{})
 	f.must(err)
 	observed, err := table.Observe(t.Context(), f.api, outcome.Table, f.named(table.Spec{}))
-	if f.must(err); !observed.Equal(f.named(table.Spec{})) {
+	f.must(err)
+	if !observed.Equal(f.named(table.Spec{})) {
 		t.Errorf("observed %+v", observed)
 	}
 	f.expectOnly("DescribeTable")
@@ -140,8 +142,9 @@ func TestAnyDeclarationConvergesToAnyOther(t *testing.T) {
 			before, want := f.named(specs.Example(2*seed)), f.named(specs.Example(2*seed+1))
 			f.existing(before)
 			f.must(f.converge(before, want))
-			found, err := table.Survey(t.Context(), f.api, f.describe())
-			if f.must(err); !found.Narrow(want).Equal(want) || found.LeftOut(want) != nil {
+			found, err := table.ObserveAll(t.Context(), f.api, f.describe())
+			f.must(err)
+			if !found.Narrow(want).Equal(want) || found.LeftOut(want) != nil {
 				t.Errorf("from %+v\nto %+v\ngave %+v", before, want, found)
 			}
 		})
@@ -234,14 +237,15 @@ func TestSurveyPassesOverWhatIsDeniedButNotOverAFailure(t *testing.T) {
 	f := newFixture(t)
 	found := f.existing(loaded)
 	f.fail(faultproxy.On(faultproxy.AccessDenied, "DescribeContinuousBackups", "ListTagsOfResource"))
-	settings, err := table.Survey(t.Context(), f.api, found)
-	if f.must(err); settings.TTLAttribute != "ends" || settings.Recovery != nil || settings.Tags != nil {
+	settings, err := table.ObserveAll(t.Context(), f.api, found)
+	f.must(err)
+	if settings.TTLAttribute != "ends" || settings.Recovery != nil || settings.Tags != nil {
 		t.Errorf("got %+v", settings)
 	}
 	_, err = table.Observe(t.Context(), f.api, found, loaded)
 	expectError(t, err, "AccessDenied")
 
 	f.fail(faultproxy.On(faultproxy.InternalError, "DescribeTimeToLive"))
-	_, err = table.Survey(t.Context(), f.api, found)
+	_, err = table.ObserveAll(t.Context(), f.api, found)
 	expectError(t, err, "InternalServerError")
 }

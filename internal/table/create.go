@@ -22,7 +22,8 @@ func create(ctx context.Context, api *dynamodb.Client, want Spec, source *S3Impo
 	} else {
 		err = c.createTable(ctx)
 	}
-	if c.Made = c.Table != nil; err != nil {
+	c.Made = c.Table != nil
+	if err != nil {
 		return c.Outcome, err
 	}
 	if err := c.awaitCreation(ctx); err != nil {
@@ -41,17 +42,18 @@ func create(ctx context.Context, api *dynamodb.Client, want Spec, source *S3Impo
 }
 
 func (c *converger) createTable(ctx context.Context) error {
-	var doubt doubt
-	err := insist(ctx, "DynamoDB to take a new table", func() error {
-		out, err := c.api.CreateTable(ctx, c.want.createRequest(), doubt.watch)
+	var uncertain uncertainty
+	err := retryWhileBusy(ctx, "DynamoDB to take a new table", func() error {
+		out, err := c.api.CreateTable(ctx, c.want.createRequest(), uncertain.watch)
 		if err != nil {
 			return orExists(err)
 		}
 		c.Table, err = describe(out.TableDescription, c.api)
 		return err
 	})
-	if err != nil && doubt {
-		if c.claim(ctx, errors.Is(err, errExists)); c.Table != nil {
+	if err != nil && uncertain {
+		c.findNewTable(ctx, errors.Is(err, errExists))
+		if c.Table != nil {
 			return nil
 		}
 	}
@@ -65,10 +67,10 @@ func orExists(err error) error {
 	return err
 }
 
-// claim looks for a table that a call of unknown outcome has made. The name was
+// findNewTable looks for a table that a call of unknown outcome has made. The name was
 // free just before, so a table with the declared keys is taken to be that one.
-func (c *converger) claim(ctx context.Context, expected bool) {
-	ctx, cancel := lastLook(ctx)
+func (c *converger) findNewTable(ctx context.Context, expected bool) {
+	ctx, cancel := afterInterruption(ctx)
 	defer cancel()
 	// Failing to find it leaves the call's own error to be reported.
 	_ = poll(ctx, "the new table", func() (bool, error) {
@@ -94,16 +96,16 @@ func (c *converger) awaitCreation(ctx context.Context) error {
 	})
 }
 
-// doubt records that some attempt at a call may have been carried out, although
+// uncertainty records that some attempt at a call may have been carried out, although
 // it failed. DynamoDB answers the next attempt as if someone else had been first.
-type doubt bool
+type uncertainty bool
 
-func (d *doubt) watch(options *dynamodb.Options) {
-	watcher := middleware.DeserializeMiddlewareFunc("doubt", func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+func (u *uncertainty) watch(options *dynamodb.Options) {
+	watcher := middleware.DeserializeMiddlewareFunc("uncertainty", func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleDeserialize(ctx, in)
 		reply, _ := out.RawResponse.(*smithyhttp.Response)
 		refused := reply != nil && reply.StatusCode >= http.StatusBadRequest && reply.StatusCode < http.StatusInternalServerError
-		*d = *d || doubt(err != nil && !refused)
+		*u = *u || uncertainty(err != nil && !refused)
 		return out, metadata, err
 	})
 	options.APIOptions = append(options.APIOptions, func(stack *middleware.Stack) error {

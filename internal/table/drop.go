@@ -30,14 +30,16 @@ func Drop(ctx context.Context, api *dynamodb.Client, name, identity string) erro
 		case found.Identity != identity:
 			return true, nil
 		}
-		if seen = true; accepted || found.Deleting() {
+		seen = true
+		if accepted || found.Deleting() {
 			return false, nil
 		}
 		if found.Protected() {
 			return false, ErrProtected
 		}
 		_, err = api.DeleteTable(ctx, &dynamodb.DeleteTableInput{TableName: &name})
-		if accepted = err == nil || errors.Is(orNotFound(err), ErrNotFound); accepted {
+		accepted = err == nil || errors.Is(orNotFound(err), ErrNotFound)
+		if accepted {
 			return false, nil
 		}
 		return false, err

@@ -58,7 +58,8 @@ func newFixture(t *testing.T) *fixture {
 
 // named completes settings with the table's name, and its key unless they have one.
 func (f *fixture) named(settings table.Spec) table.Spec {
-	if settings.Name = f.Name; settings.Keys == (item.KeySchema{}) {
+	settings.Name = f.Name
+	if settings.Keys == (item.KeySchema{}) {
 		settings.Keys = keyedByID
 	}
 	return settings

@@ -30,8 +30,8 @@ func Observe(ctx context.Context, api *dynamodb.Client, found *Description, decl
 	return settings.Narrow(declared), err
 }
 
-// Survey returns every setting that the caller may read and the endpoint knows.
-func Survey(ctx context.Context, api *dynamodb.Client, found *Description) (Spec, error) {
+// ObserveAll returns every setting that the caller may read and the endpoint knows.
+func ObserveAll(ctx context.Context, api *dynamodb.Client, found *Description) (Spec, error) {
 	settings := found.Settings
 	if found.Creating() {
 		return settings, nil // the other calls refuse such a table
@@ -40,7 +40,7 @@ func Survey(ctx context.Context, api *dynamodb.Client, found *Description) (Spec
 	enabled, recoveryErr := recoveryEnabled(ctx, api, settings.Name)
 	tags, tagsErr := listTags(ctx, api, found.ARN)
 	for _, err := range []error{ttlErr, recoveryErr, tagsErr} {
-		if err != nil && !unsupported(err) && connect.ErrorCode(err) != "AccessDeniedException" {
+		if err != nil && !unsupported(err) && !connect.Denied(err) {
 			return Spec{}, err
 		}
 	}
@@ -132,7 +132,7 @@ func (s Spec) LeftOut(declared Spec) (settings []string) {
 // Reached is what is managed after an update from before to want has failed:
 // all that was, and each new declaration that the table now meets.
 func Reached(ctx context.Context, api *dynamodb.Client, before, want Spec) Spec {
-	ctx, cancel := lastLook(ctx)
+	ctx, cancel := afterInterruption(ctx)
 	defer cancel()
 	found, err := Describe(ctx, api, want.Name)
 	if err != nil {

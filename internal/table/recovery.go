@@ -16,7 +16,7 @@ const unknownToBackups = "TableNotFoundException"
 
 func recoveryEnabled(ctx context.Context, api *dynamodb.Client, name string) (bool, error) {
 	var out *dynamodb.DescribeContinuousBackupsOutput
-	err := insist(ctx, "the table's backup setting", func() (err error) {
+	err := retryWhileBusy(ctx, "the table's backup setting", func() (err error) {
 		out, err = api.DescribeContinuousBackups(ctx, &dynamodb.DescribeContinuousBackupsInput{TableName: &name})
 		return err
 	})

@@ -22,7 +22,7 @@ func (s Spec) createRequest() *dynamodb.CreateTableInput {
 		BillingMode:           s.billingMode(),
 		ProvisionedThroughput: s.Capacity.provisioned(),
 		OnDemandThroughput:    s.Max.ceilings(Units{}),
-		WarmThroughput:        s.Warm.warmFromBirth(s.Capacity),
+		WarmThroughput:        s.Warm.initialWarmThroughput(s.Capacity),
 		TableClass:            types.TableClass(s.Class),
 		Tags:                  tagList(s.Tags),
 	}
@@ -92,7 +92,7 @@ func (x Index) global(name string, tableCapacity Units) types.GlobalSecondaryInd
 		Projection:            x.projection(),
 		ProvisionedThroughput: x.capacityOr(tableCapacity).provisioned(),
 		OnDemandThroughput:    x.Max.ceilings(Units{}),
-		WarmThroughput:        x.Warm.warmFromBirth(x.capacityOr(tableCapacity)),
+		WarmThroughput:        x.Warm.initialWarmThroughput(x.capacityOr(tableCapacity)),
 	}
 }
 
@@ -139,10 +139,10 @@ func (u Units) warm() *types.WarmThroughput {
 // warmOnDemand is the warm throughput of a new on-demand table or index.
 var warmOnDemand = Units{Read: 12_000, Write: 4_000}
 
-// warmFromBirth is nil if a new table or index is warm enough anyway: DynamoDB
+// initialWarmThroughput is nil if a new table or index is warm enough anyway: DynamoDB
 // refuses less than it would give unasked.
-func (u Units) warmFromBirth(capacity Units) *types.WarmThroughput {
-	return warmer(u, cmp.Or(capacity, warmOnDemand))
+func (u Units) initialWarmThroughput(capacity Units) *types.WarmThroughput {
+	return raisedWarmThroughput(u, cmp.Or(capacity, warmOnDemand))
 }
 
 func stream(viewType string) *types.StreamSpecification {

@@ -46,17 +46,17 @@ func (s *S3Import) request(want Spec) *dynamodb.ImportTableInput {
 // importTable is safe to send again: the SDK gives the request a client token.
 func (c *converger) importTable(ctx context.Context, source *S3Import) error {
 	var job *types.ImportTableDescription
-	var doubt doubt
-	err := insist(ctx, "DynamoDB to take an import", func() error {
-		out, err := c.api.ImportTable(ctx, source.request(c.want), doubt.watch)
+	var uncertain uncertainty
+	err := retryWhileBusy(ctx, "DynamoDB to take an import", func() error {
+		out, err := c.api.ImportTable(ctx, source.request(c.want), uncertain.watch)
 		if err == nil {
 			job = out.ImportTableDescription
 		}
 		return orExists(err)
 	})
 	if err != nil {
-		if doubt {
-			c.claim(ctx, false)
+		if uncertain {
+			c.findNewTable(ctx, false)
 		}
 		return err
 	}
@@ -72,7 +72,8 @@ func (c *converger) importTable(ctx context.Context, source *S3Import) error {
 		err = importFailure(job)
 	}
 	// A failed import may leave a table, with the rows that it could read.
-	if c.claim(ctx, err == nil); err == nil && c.Table == nil {
+	c.findNewTable(ctx, err == nil)
+	if err == nil && c.Table == nil {
 		return errors.New("the import is complete, but its table cannot be described; import the table by name")
 	}
 	return err

@@ -17,7 +17,7 @@ func listTags(ctx context.Context, api *dynamodb.Client, arn string) (map[string
 	request := &dynamodb.ListTagsOfResourceInput{ResourceArn: &arn}
 	for {
 		var page *dynamodb.ListTagsOfResourceOutput
-		err := insist(ctx, "the table's tags", func() (err error) {
+		err := retryWhileBusy(ctx, "the table's tags", func() (err error) {
 			page, err = api.ListTagsOfResource(ctx, request)
 			return err
 		})
@@ -29,7 +29,8 @@ func listTags(ctx context.Context, api *dynamodb.Client, arn string) (map[string
 				tags[key] = aws.ToString(tag.Value)
 			}
 		}
-		if request.NextToken = page.NextToken; aws.ToString(page.NextToken) == "" {
+		request.NextToken = page.NextToken
+		if aws.ToString(page.NextToken) == "" {
 			return tags, nil
 		}
 	}
@@ -45,13 +46,13 @@ func (c *converger) tags(ctx context.Context) error {
 		return nil
 	}
 	if err == nil && len(remove) > 0 {
-		err = insist(ctx, "the table's tags to be free", func() error {
+		err = retryWhileBusy(ctx, "the table's tags to be free", func() error {
 			_, err := c.api.UntagResource(ctx, &dynamodb.UntagResourceInput{ResourceArn: &c.Table.ARN, TagKeys: remove})
 			return err
 		})
 	}
 	if err == nil && len(set) > 0 {
-		err = insist(ctx, "the table's tags to be free", func() error {
+		err = retryWhileBusy(ctx, "the table's tags to be free", func() error {
 			_, err := c.api.TagResource(ctx, &dynamodb.TagResourceInput{ResourceArn: &c.Table.ARN, Tags: tagList(set)})
 			return err
 		})

@@ -14,7 +14,7 @@ import (
 // if they do not.
 func TTLAttribute(ctx context.Context, api *dynamodb.Client, name string) (string, error) {
 	var out *dynamodb.DescribeTimeToLiveOutput
-	err := insist(ctx, "the table's TTL setting", func() (err error) {
+	err := retryWhileBusy(ctx, "the table's TTL setting", func() (err error) {
 		out, err = api.DescribeTimeToLive(ctx, &dynamodb.DescribeTimeToLiveInput{TableName: &name})
 		return err
 	})
@@ -56,7 +56,7 @@ func (c *converger) setTTL(ctx context.Context, attribute string, enabled bool) 
 		found, err := TTLAttribute(ctx, c.api, c.want.Name)
 		return (found == attribute) == enabled, err
 	}
-	err := insist(ctx, "the table to take a change", func() error {
+	err := retryWhileBusy(ctx, "the table to take a change", func() error {
 		_, err := c.api.UpdateTimeToLive(ctx, &dynamodb.UpdateTimeToLiveInput{
 			TableName:               &c.want.Name,
 			TimeToLiveSpecification: &types.TimeToLiveSpecification{AttributeName: &attribute, Enabled: &enabled},

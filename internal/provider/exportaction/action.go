@@ -60,7 +60,8 @@ func (*exportAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 
 func (a *exportAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	var model exportModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	send := func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }

@@ -37,7 +37,8 @@ func (encodeItemFunction) Definition(_ context.Context, _ function.DefinitionReq
 
 func (encodeItemFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var argument types.Dynamic
-	if resp.Error = req.Arguments.Get(ctx, &argument); resp.Error != nil {
+	resp.Error = req.Arguments.Get(ctx, &argument)
+	if resp.Error != nil {
 		return
 	}
 	encoded, err := encodeItem(ctx, argument)
@@ -54,7 +55,8 @@ func encodeItem(ctx context.Context, argument types.Dynamic) (string, error) {
 		return "", err
 	}
 	object, err := values.ToItem(value)
-	if err = cmp.Or(err, mustBeObject(object), object.Members().Validate()); err != nil {
+	err = cmp.Or(err, mustBeObject(object), object.Members().Validate())
+	if err != nil {
 		return "", err
 	}
 	return values.NormalisationProofJSON(object.Members().AppendDynamoDBJSON(nil)), nil
@@ -90,7 +92,8 @@ func (decodeItemFunction) Definition(_ context.Context, _ function.DefinitionReq
 
 func (decodeItemFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var text string
-	if resp.Error = req.Arguments.Get(ctx, &text); resp.Error != nil {
+	resp.Error = req.Arguments.Get(ctx, &text)
+	if resp.Error != nil {
 		return
 	}
 	decoded, err := decodeItem(text)

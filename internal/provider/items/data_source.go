@@ -113,7 +113,8 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 
 func (*itemsDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
 	var model itemsModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	fieldTypes("schema", model.Schema, &resp.Diagnostics)
@@ -131,8 +132,9 @@ func fieldTypes(argument string, expressions types.Map, diags *diag.Diagnostics)
 	parsed := map[string]schema.Type{}
 	for name, element := range expressions.Elements() {
 		if expression, ok := element.(types.String); ok && !expression.IsUnknown() && !expression.IsNull() {
-			var err error
-			if parsed[name], err = schema.Parse(expression.ValueString()); err != nil {
+			fieldType, err := schema.Parse(expression.ValueString())
+			parsed[name] = fieldType
+			if err != nil {
 				diags.AddAttributeError(path.Root(argument).AtMapKey(name), "Invalid type", fmt.Sprintf("`%s` for %q, %v.", argument, name, err))
 			}
 		}
@@ -142,7 +144,8 @@ func fieldTypes(argument string, expressions types.Map, diags *diag.Diagnostics)
 
 func (d *itemsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var model itemsModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	rows, err := d.read(ctx, &model, &resp.Diagnostics)

@@ -13,7 +13,8 @@ func TestProgressIsSentOnATimerUntilStopped(t *testing.T) {
 		stop := ReportProgress(t.Context(), func() string { return "x" }, func(status string) { sent += status })
 		time.Sleep(3*progressInterval + time.Millisecond)
 		stop()
-		if time.Sleep(time.Minute); sent != "xxx" {
+		time.Sleep(time.Minute)
+		if sent != "xxx" {
 			t.Errorf("sent %q", sent)
 		}
 	})
@@ -26,7 +27,8 @@ func TestABlockedSendDoesNotHoldUpACancelledAction(t *testing.T) {
 		time.Sleep(2 * progressInterval)
 		cancel()
 		start := time.Now()
-		if stop(); time.Since(start) > 0 {
+		stop()
+		if time.Since(start) > 0 {
 			t.Error("stop waited for the send")
 		}
 		time.Sleep(2 * time.Hour)

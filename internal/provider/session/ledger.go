@@ -36,7 +36,8 @@ func (l *Ledger) Open(name string) (entry *Entry, release func()) {
 	if l.byName == nil {
 		l.byName = map[string]*Entry{}
 	}
-	if entry = l.byName[name]; entry == nil {
+	entry = l.byName[name]
+	if entry == nil {
 		entry = &Entry{}
 		l.byName[name] = entry
 	}

@@ -12,7 +12,7 @@ import (
 
 // guardCreate warns of the items that a creation drops, and refuses a
 // replacement that is bound to fail. holder is the resource it replaces, or nil.
-func (p *tablePlanner) guardCreate(ctx context.Context, holder *session.Holder) {
+func (p *planner) guardCreate(ctx context.Context, holder *session.Holder) {
 	name, action := p.plan.name(), p.plan.action()
 	if holder != nil && holder.Name != name {
 		p.guardDelete(ctx, holder)
@@ -43,7 +43,7 @@ func (p *tablePlanner) guardCreate(ctx context.Context, holder *session.Holder) 
 
 // guardLateKeep refuses a replacement that comes with the wish to keep the table:
 // Terraform destroys by the old state, in which that wish is not.
-func (p *tablePlanner) guardLateKeep() {
+func (p *planner) guardLateKeep() {
 	wish := p.config.DeleteOnDestroy
 	keeps := (wish.IsNull() && p.plan.action() == table.None) || (!wish.IsNull() && !wish.IsUnknown() && !wish.ValueBool())
 	dropsAnyway := p.plan.action().Drops() && p.plan.Name.Equal(p.state.Name)
@@ -54,7 +54,7 @@ func (p *tablePlanner) guardLateKeep() {
 	}
 }
 
-func (p *tablePlanner) guardDelete(ctx context.Context, holder *session.Holder) {
+func (p *planner) guardDelete(ctx context.Context, holder *session.Holder) {
 	if holder.Deletes {
 		p.guardDrop(ctx, holder.Name, holder.Identity)
 	}
@@ -62,7 +62,7 @@ func (p *tablePlanner) guardDelete(ctx context.Context, holder *session.Holder) 
 
 // guardDrop is for a table that the plan drops: the one with this identity, or
 // whichever has the name if identity is "". What it cannot see, it warns of.
-func (p *tablePlanner) guardDrop(ctx context.Context, name, identity string) {
+func (p *planner) guardDrop(ctx context.Context, name, identity string) {
 	switch protected, hasItems, err := p.inspect(ctx, name, identity); {
 	case protected:
 		p.diags.AddError(operation.CannotTable("drop", name), operation.Sentence(table.ErrProtected))
@@ -75,15 +75,15 @@ func (p *tablePlanner) guardDrop(ctx context.Context, name, identity string) {
 
 // guardTaint hedges, as the provider cannot tell a tainted resource from a new
 // one that adopts the table of another.
-func (p *tablePlanner) guardTaint(ctx context.Context, holder *session.Holder) {
+func (p *planner) guardTaint(ctx context.Context, holder *session.Holder) {
 	if _, hasItems, err := p.inspect(ctx, holder.Name, holder.Identity); hasItems || err != nil {
 		p.diags.AddWarning(fmt.Sprintf("This plan may drop table %q, with its items", holder.Name),
 			"The table is in state with `delete_on_destroy = true`. If this plan replaces or destroys that resource, every item is lost.")
 	}
 }
 
-func (p *tablePlanner) inspect(ctx context.Context, name, identity string) (protected, hasItems bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, tableBriefTimeout)
+func (p *planner) inspect(ctx context.Context, name, identity string) (protected, hasItems bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, briefTimeout)
 	defer cancel()
 	api, err := p.session.Client(ctx)
 	if err != nil {

@@ -64,7 +64,7 @@ func moveAWSTable(ctx context.Context, req resource.MoveStateRequest, resp *reso
 	for name, limit := range source.Timeouts {
 		diags.Append(resp.TargetState.SetAttribute(ctx, path.Root("timeouts").AtName(name), limit)...)
 	}
-	diags.Append(resp.TargetPrivate.SetKey(ctx, tableRecordKey, []byte(`{"owned":true,"inherited":true}`))...)
+	diags.Append(resp.TargetPrivate.SetKey(ctx, recordKey, []byte(`{"owned":true,"inherited":true}`))...)
 }
 
 func nameTable(ctx context.Context, state *tfsdk.State, into *tfsdk.ResourceIdentity, identity tableIdentity) (diags diag.Diagnostics) {
@@ -76,11 +76,11 @@ func nameTable(ctx context.Context, state *tfsdk.State, into *tfsdk.ResourceIden
 }
 
 // takeOver fills a state that has only a name with all the table's settings.
-func (r *tableResource) takeOver(ctx context.Context, api *dynamodb.Client, found *table.Description, state *tableModel) error {
+func (r *tableResource) takeOver(ctx context.Context, api *dynamodb.Client, found *table.Description, state *model) error {
 	if moved := state.ARN.ValueString(); moved != "" && moved != found.ARN && found.Home.Account != table.EmulatorAccount {
 		return fmt.Errorf("the moved table is %s, but this provider reaches %s; give it the same `region` and account", moved, found.ARN)
 	}
-	settings, err := table.Survey(ctx, api, found)
+	settings, err := table.ObserveAll(ctx, api, found)
 	state.inherit(settings, r.session.DefaultTags)
 	state.identify(found)
 	return err

@@ -55,28 +55,32 @@ func (r *tableResource) List(ctx context.Context, req list.ListRequest, stream *
 			if !strings.HasPrefix(name, prefix.ValueString()) {
 				continue
 			}
-			if result, exists := r.listed(ctx, api, req, name); exists {
-				if listed++; !yield(result) || listed == req.Limit {
-					return
-				}
+			result, exists := r.listResult(ctx, api, req, name)
+			if !exists {
+				continue
+			}
+			listed++
+			if !yield(result) || listed == req.Limit {
+				return
 			}
 		}
 	}
 }
 
-// listed reads the table as an import would, if Terraform asks for more than its name.
-func (r *tableResource) listed(ctx context.Context, api *dynamodb.Client, req list.ListRequest, name string) (result list.ListResult, exists bool) {
+// listResult reads the table as an import would, if Terraform asks for more than its name.
+func (r *tableResource) listResult(ctx context.Context, api *dynamodb.Client, req list.ListRequest, name string) (result list.ListResult, exists bool) {
 	result = req.NewListResult(ctx)
 	result.DisplayName = name
 	state, diags := tfsdk.State{Schema: result.Resource.Schema, Raw: result.Resource.Raw}, &result.Diagnostics
-	if diags.Append(nameTable(ctx, &state, result.Identity, tableIdentity{types.StringValue(name)})...); !req.IncludeResource {
+	diags.Append(nameTable(ctx, &state, result.Identity, tableIdentity{types.StringValue(name)})...)
+	if !req.IncludeResource {
 		return result, true
 	}
-	var model tableModel
-	diags.Append(state.Get(ctx, &model)...)
+	var imported model
+	diags.Append(state.Get(ctx, &imported)...)
 	found, err := table.Describe(ctx, api, name)
 	if err == nil {
-		err = r.takeOver(ctx, api, found, &model)
+		err = r.takeOver(ctx, api, found, &imported)
 	}
 	switch {
 	case errors.Is(err, table.ErrNotFound) || (found != nil && found.Deleting()):
@@ -84,7 +88,7 @@ func (r *tableResource) listed(ctx context.Context, api *dynamodb.Client, req li
 	case err != nil:
 		diags.AddError(operation.CannotTable("read", name), operation.Sentence(err))
 	default:
-		diags.Append(result.Resource.Set(ctx, &model)...)
+		diags.Append(result.Resource.Set(ctx, &imported)...)
 	}
 	return result, true
 }

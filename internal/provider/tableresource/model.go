@@ -13,9 +13,9 @@ import (
 	"terraform-provider-dynamodb/internal/table"
 )
 
-// tableModel is a dynamodb_table. In state, a setting that is not null is one
+// model is a dynamodb_table. In state, a setting that is not null is one
 // that the resource manages.
-type tableModel struct {
+type model struct {
 	Name            types.String   `tfsdk:"name"`
 	Action          types.String   `tfsdk:"action_on_table"`
 	PartitionKey    types.Object   `tfsdk:"partition_key"`
@@ -46,12 +46,12 @@ type tableModel struct {
 	TagsAll   types.Map    `tfsdk:"tags_all"`
 }
 
-func (m *tableModel) name() string { return m.Name.ValueString() }
+func (m *model) name() string { return m.Name.ValueString() }
 
-func (m *tableModel) action() table.Action { return table.Action(m.Action.ValueString()) }
+func (m *model) action() table.Action { return table.Action(m.Action.ValueString()) }
 
 // spec is what m declares. An unknown value reads as undeclared.
-func (m *tableModel) spec() table.Spec {
+func (m *model) spec() table.Spec {
 	spec := table.Spec{
 		Name: m.name(),
 		Keys: item.KeySchema{Partition: declaredKey(m.PartitionKey), Sort: declaredKey(m.SortKey)},
@@ -80,11 +80,11 @@ func (m *tableModel) spec() table.Spec {
 }
 
 // layoutKnown reports whether the keys and the indexes are known.
-func (m *tableModel) layoutKnown(ctx context.Context) bool {
+func (m *model) layoutKnown(ctx context.Context) bool {
 	return whollyKnown(ctx, m.PartitionKey, m.SortKey, m.Global, m.Local)
 }
 
-func (m *tableModel) s3Import() *table.S3Import {
+func (m *model) s3Import() *table.S3Import {
 	if m.Import.IsNull() {
 		return nil
 	}

@@ -23,11 +23,11 @@ func (r *tableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if r.session == nil {
 		return
 	}
-	p := tablePlanner{session: r.session, diags: &resp.Diagnostics}
+	p := planner{session: r.session, diags: &resp.Diagnostics}
 	if !req.State.Raw.IsNull() {
 		p.diags.Append(req.State.Get(ctx, &p.state)...)
 	}
-	p.record = readTableRecord(ctx, req.Private, p.diags)
+	p.record = readRecord(ctx, req.Private, p.diags)
 	if !req.Plan.Raw.IsNull() {
 		p.diags.Append(req.Config.Get(ctx, &p.config)...)
 		p.diags.Append(req.Plan.Get(ctx, &p.plan)...)
@@ -45,7 +45,8 @@ func (r *tableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		p.create(ctx, r.session.Ledger.Holder(p.plan.name()))
 	} else {
 		holder := r.hold(&p.state, p.record)
-		if resp.RequiresReplace = p.replacedBy(ctx); len(resp.RequiresReplace) > 0 {
+		resp.RequiresReplace = p.replacedBy(ctx)
+		if len(resp.RequiresReplace) > 0 {
 			p.guardLateKeep()
 			p.create(ctx, holder)
 		} else {
@@ -55,15 +56,15 @@ func (r *tableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
 }
 
-type tablePlanner struct {
+type planner struct {
 	session             *session.Session
-	config, state, plan tableModel
+	config, state, plan model
 	record              tableRecord
 	diags               *diag.Diagnostics
 }
 
 // declare makes the planned settings those of the configuration.
-func (p *tablePlanner) declare(ctx context.Context) {
+func (p *planner) declare(ctx context.Context) {
 	plan, config := &p.plan, &p.config
 	plan.Warm, plan.Class, plan.Recovery, plan.Protection, plan.Tags = config.Warm, config.Class, config.Recovery, config.Protection, config.Tags
 	// The plan's own indexes have their defaults filled in.
@@ -90,7 +91,7 @@ func (p *tablePlanner) declare(ctx context.Context) {
 }
 
 // replacedBy returns the arguments that call for a new table.
-func (p *tablePlanner) replacedBy(ctx context.Context) path.Paths {
+func (p *planner) replacedBy(ctx context.Context) path.Paths {
 	plan, state := &p.plan, &p.state
 	if !plan.Name.Equal(state.Name) {
 		return path.Paths{path.Root("name")}
@@ -116,13 +117,14 @@ func (p *tablePlanner) replacedBy(ctx context.Context) path.Paths {
 }
 
 // create plans a new resource, which takes the place of holder if that is not nil.
-func (p *tablePlanner) create(ctx context.Context, holder *session.Holder) {
+func (p *planner) create(ctx context.Context, holder *session.Holder) {
 	plan, action := &p.plan, p.plan.action()
 	unknown := types.StringUnknown()
 	plan.ID, plan.ARN, plan.TableID, plan.StreamARN = unknown, unknown, unknown, unknown
 	mayAdopt := action == table.CreateIfNotExists || plan.Action.IsUnknown()
 	if p.config.DeleteOnDestroy.IsNull() {
-		if plan.DeleteOnDestroy = types.BoolValue(action.Owns(action != table.None)); mayAdopt {
+		plan.DeleteOnDestroy = types.BoolValue(action.Owns(action != table.None))
+		if mayAdopt {
 			plan.DeleteOnDestroy = types.BoolUnknown()
 		}
 	}
@@ -130,7 +132,7 @@ func (p *tablePlanner) create(ctx context.Context, holder *session.Holder) {
 	p.announce(ctx, session.PlannedTable{Creates: true, MayAdopt: mayAdopt})
 }
 
-func (p *tablePlanner) update(ctx context.Context) {
+func (p *planner) update(ctx context.Context) {
 	plan, state := &p.plan, &p.state
 	plan.ID, plan.ARN, plan.TableID, plan.StreamARN = plan.Name, state.ARN, state.TableID, state.StreamARN
 	before, want := p.record.managed(state, plan), plan.spec()
@@ -141,7 +143,8 @@ func (p *tablePlanner) update(ctx context.Context) {
 		plan.ARN, plan.TableID, plan.StreamARN = types.StringUnknown(), types.StringUnknown(), types.StringUnknown()
 	}
 	if p.config.DeleteOnDestroy.IsNull() {
-		if plan.DeleteOnDestroy = types.BoolValue(p.record.Owned && plan.action() != table.None); plan.Action.IsUnknown() {
+		plan.DeleteOnDestroy = types.BoolValue(p.record.Owned && plan.action() != table.None)
+		if plan.Action.IsUnknown() {
 			plan.DeleteOnDestroy = types.BoolUnknown()
 		}
 	}
@@ -173,7 +176,7 @@ func (p *tablePlanner) update(ctx context.Context) {
 // adoptsInheritance reports whether the configuration is only another spelling
 // of an imported state: a default is given or left out, or the action differs,
 // which does not run for a table that is already in state.
-func (p *tablePlanner) adoptsInheritance(ctx context.Context) bool {
+func (p *planner) adoptsInheritance(ctx context.Context) bool {
 	plan, state := &p.plan, &p.state
 	want := plan.spec()
 	return plan.action() != table.None && plan.layoutKnown(ctx) &&
@@ -184,7 +187,7 @@ func (p *tablePlanner) adoptsInheritance(ctx context.Context) bool {
 }
 
 // announce tells the loads of this table what they are going to find.
-func (p *tablePlanner) announce(ctx context.Context, planned session.PlannedTable) {
+func (p *planner) announce(ctx context.Context, planned session.PlannedTable) {
 	if p.plan.Name.IsUnknown() || p.plan.action() == table.None {
 		return
 	}

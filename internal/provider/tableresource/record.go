@@ -12,7 +12,7 @@ import (
 	"terraform-provider-dynamodb/internal/table"
 )
 
-const tableRecordKey = "table"
+const recordKey = "table"
 
 // tableRecord is what a dynamodb_table keeps in private state.
 type tableRecord struct {
@@ -26,9 +26,10 @@ type tableRecord struct {
 	Local map[string]table.Index `json:"local"`
 }
 
-func readTableRecord(ctx context.Context, private operation.PrivateState, diags *diag.Diagnostics) (record tableRecord) {
-	raw, problems := private.GetKey(ctx, tableRecordKey)
-	if diags.Append(problems...); len(raw) == 0 {
+func readRecord(ctx context.Context, private operation.PrivateState, diags *diag.Diagnostics) (record tableRecord) {
+	raw, problems := private.GetKey(ctx, recordKey)
+	diags.Append(problems...)
+	if len(raw) == 0 {
 		return record
 	}
 	if err := json.Unmarshal(raw, &record); err != nil {
@@ -45,7 +46,7 @@ func (r tableRecord) save(ctx context.Context, private operation.PrivateState, f
 		diags.AddError(operation.CannotTable("record", found.Settings.Name), operation.Sentence(err))
 		return
 	}
-	diags.Append(private.SetKey(ctx, tableRecordKey, raw)...)
+	diags.Append(private.SetKey(ctx, recordKey, raw)...)
 }
 
 // exists is true also in the second of a replacement's two plans, which has no
@@ -63,7 +64,7 @@ func (r tableRecord) fits(declared table.Spec) error {
 
 // managed returns the settings that an update from state to plan resets, unless
 // plan declares them.
-func (r tableRecord) managed(state, plan *tableModel) table.Spec {
+func (r tableRecord) managed(state, plan *model) table.Spec {
 	if r.Inherited || plan.action() == table.None {
 		return table.Spec{}
 	}
@@ -72,7 +73,7 @@ func (r tableRecord) managed(state, plan *tableModel) table.Spec {
 
 // hold notes a resource in state. One that only uses the table, under `none`,
 // must not hide the one that manages it.
-func (r *tableResource) hold(state *tableModel, record tableRecord) *session.Holder {
+func (r *tableResource) hold(state *model, record tableRecord) *session.Holder {
 	holder := &session.Holder{
 		Name: state.name(), Identity: state.TableID.ValueString(), Deletes: state.DeleteOnDestroy.ValueBool(),
 		Fixed: table.Spec{Keys: record.Keys, Local: record.Local},

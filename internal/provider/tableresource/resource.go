@@ -20,9 +20,9 @@ import (
 
 // Adding an index to an empty table takes AWS a quarter of an hour.
 const (
-	tableChangeTimeout = time.Hour
-	tableImportTimeout = 24 * time.Hour
-	tableBriefTimeout  = 10 * time.Minute
+	changeTimeout = time.Hour
+	importTimeout = 24 * time.Hour
+	briefTimeout  = 10 * time.Minute
 )
 
 type tableResource struct {
@@ -50,19 +50,20 @@ func (r *tableResource) Configure(_ context.Context, req resource.ConfigureReque
 }
 
 func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var plan tableModel
+	var plan model
 	diags := &resp.Diagnostics
-	if diags.Append(req.Plan.Get(ctx, &plan)...); diags.HasError() {
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	if diags.HasError() {
 		return
 	}
 	entry, release := r.session.Ledger.Open(plan.name())
 	defer release()
-	action, limit := plan.action(), tableChangeTimeout
+	action, limit := plan.action(), changeTimeout
 	if action == table.DropAndCreate && entry.Dropped {
 		action = table.DropIfExistsAndCreate // the first half of this replacement did the drop
 	}
 	if !plan.Import.IsNull() {
-		limit = tableImportTimeout
+		limit = importTimeout
 	}
 
 	var outcome table.Outcome
@@ -101,18 +102,19 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 }
 
 func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var state tableModel
+	var state model
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
 	// OpenTofu sends no identity back, and the framework demands one even of a resource that is gone.
 	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
-	record := readTableRecord(ctx, req.Private, diags)
+	record := readRecord(ctx, req.Private, diags)
 	if diags.HasError() || !r.session.Known() {
 		return
 	}
 	var found *table.Description
-	err := r.call(ctx, "read", state.Timeouts.Read, tableBriefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) (err error) {
-		switch found, err = table.Describe(ctx, api, state.name()); {
+	err := r.call(ctx, "read", state.Timeouts.Read, briefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) (err error) {
+		found, err = table.Describe(ctx, api, state.name())
+		switch {
 		case err != nil:
 			return err
 		case found.Deleting():
@@ -147,7 +149,7 @@ func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp
 
 // disown handles a table that was re-created outside Terraform, as by a restore.
 // With the same keys it is managed as an adopted one; otherwise it is a stranger.
-func disown(found *table.Description, state *tableModel, record *tableRecord, diags *diag.Diagnostics) error {
+func disown(found *table.Description, state *model, record *tableRecord, diags *diag.Diagnostics) error {
 	if found.Settings.Fits(state.spec()) != nil {
 		return table.ErrNotFound
 	}
@@ -160,17 +162,17 @@ func disown(found *table.Description, state *tableModel, record *tableRecord, di
 }
 
 func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var state, plan tableModel
+	var state, plan model
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
-	record := readTableRecord(ctx, req.Private, diags)
+	record := readRecord(ctx, req.Private, diags)
 	if diags.HasError() {
 		return
 	}
 	var outcome table.Outcome
-	err := r.call(ctx, "update", plan.Timeouts.Update, tableChangeTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
+	err := r.call(ctx, "update", plan.Timeouts.Update, changeTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
 		found, err := table.WaitUsable(ctx, api, plan.name())
 		if err != nil {
 			return err
@@ -179,7 +181,8 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 			return fmt.Errorf("%w since the last refresh; plan again", table.ErrReplaced)
 		}
 		before := record.managed(&state, &plan)
-		if outcome, err = table.Converge(ctx, api, found, before, plan.spec()); err != nil && !record.Inherited && plan.action() != table.None {
+		outcome, err = table.Converge(ctx, api, found, before, plan.spec())
+		if err != nil && !record.Inherited && plan.action() != table.None {
 			state.show(table.Reached(ctx, api, before, plan.spec()))
 		}
 		return err
@@ -190,7 +193,8 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 		return
 	}
 	streamARN := plan.StreamARN
-	if plan.identify(outcome.Table); !streamARN.IsUnknown() {
+	plan.identify(outcome.Table)
+	if !streamARN.IsUnknown() {
 		plan.StreamARN = streamARN // an undeclared stream may have changed since the plan
 	}
 	warnIgnored(plan.name(), outcome, diags)
@@ -199,9 +203,10 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 }
 
 func (r *tableResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	var state tableModel
+	var state model
 	diags := &resp.Diagnostics
-	if diags.Append(req.State.Get(ctx, &state)...); diags.HasError() || !state.DeleteOnDestroy.ValueBool() {
+	diags.Append(req.State.Get(ctx, &state)...)
+	if diags.HasError() || !state.DeleteOnDestroy.ValueBool() {
 		return
 	}
 	entry, release := r.session.Ledger.Open(state.name())
@@ -214,10 +219,11 @@ func (r *tableResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 		diags.AddWarning(stays, "Another resource has adopted it in this apply.")
 	case entry.Kept != "": // this apply has already put a new table in its place
 	default:
-		err := r.call(ctx, "delete", state.Timeouts.Delete, tableBriefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
+		err := r.call(ctx, "delete", state.Timeouts.Delete, briefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
 			return table.Drop(ctx, api, state.name(), identity)
 		})
-		if entry.Dropped = err == nil; errors.Is(err, table.ErrReplaced) {
+		entry.Dropped = err == nil
+		if errors.Is(err, table.ErrReplaced) {
 			diags.AddWarning(stays, "The table in state is gone, and the one that has its name now is a newer one.")
 		} else if err != nil {
 			diags.AddError(operation.CannotTable("delete", state.name()), operation.Sentence(err))

@@ -28,7 +28,7 @@ func membersOf(attributes map[string]schema.Attribute) types.ObjectType {
 }
 
 // identify sets the attributes that DynamoDB decides.
-func (m *tableModel) identify(found *table.Description) {
+func (m *model) identify(found *table.Description) {
 	m.ID = m.Name
 	m.ARN = types.StringValue(found.ARN)
 	m.TableID = types.StringValue(found.Identity)
@@ -36,7 +36,7 @@ func (m *tableModel) identify(found *table.Description) {
 }
 
 // show sets the settings to spec. An index that is unchanged keeps its spelling.
-func (m *tableModel) show(spec table.Spec) {
+func (m *model) show(spec table.Spec) {
 	m.PartitionKey, m.SortKey = tableKeyValue(spec.Keys.Partition), tableKeyValue(spec.Keys.Sort)
 	m.ReadCapacity, m.WriteCapacity = rateOrNull(spec.Capacity.Read), rateOrNull(spec.Capacity.Write)
 	m.MaxRead, m.MaxWrite = rateOrNull(spec.Max.Read), rateOrNull(spec.Max.Write)
@@ -60,7 +60,7 @@ func (m *tableModel) show(spec table.Spec) {
 
 // inherit fills m with all the settings of a table that it takes over. No
 // collection stays null, so that an empty one in the configuration can match.
-func (m *tableModel) inherit(settings table.Spec, defaultTags types.Map) {
+func (m *model) inherit(settings table.Spec, defaultTags types.Map) {
 	defaults, own := values.StringMap(defaultTags), maps.Clone(settings.Tags)
 	maps.DeleteFunc(own, func(key, value string) bool {
 		byDefault, exists := defaults[key]
@@ -77,7 +77,8 @@ func indexesValue(prior types.Map, element types.ObjectType, indexes map[string]
 	}
 	values, earlier := map[string]attr.Value{}, prior.Elements()
 	for name, index := range indexes {
-		if values[name] = earlier[name]; values[name] == nil || !declaredIndex(earlier[name], tableKeys).Equal(index) {
+		values[name] = earlier[name]
+		if values[name] == nil || !declaredIndex(earlier[name], tableKeys).Equal(index) {
 			values[name] = spell(index)
 		}
 	}

@@ -19,9 +19,10 @@ import (
 
 // ValidateConfig passes over what is unknown: Terraform calls it again once that is known.
 func (*tableResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	var config tableModel
+	var config model
 	diags := &resp.Diagnostics
-	if diags.Append(req.Config.Get(ctx, &config)...); diags.HasError() || config.Action.IsUnknown() {
+	diags.Append(req.Config.Get(ctx, &config)...)
+	if diags.HasError() || config.Action.IsUnknown() {
 		return
 	}
 	summary := "Cannot configure a table"
@@ -65,7 +66,8 @@ func (*tableResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 func givenSettings(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(tableSettingSchemas())), func(name string) bool {
 		var value attr.Value
-		if diags.Append(config.GetAttribute(ctx, path.Root(name), &value)...); value == nil {
+		diags.Append(config.GetAttribute(ctx, path.Root(name), &value)...)
+		if value == nil {
 			return true
 		}
 		entries, isMap := value.(types.Map)

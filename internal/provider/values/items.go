@@ -65,7 +65,8 @@ func itemSequence(elements []tftypes.Value, collect func([]item.Value) item.Valu
 	values := make([]item.Value, len(elements))
 	for i, element := range elements {
 		var err error
-		if values[i], err = ToItem(element); err != nil {
+		values[i], err = ToItem(element)
+		if err != nil {
 			return item.Value{}, err
 		}
 	}
