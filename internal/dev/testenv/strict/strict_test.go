@@ -32,8 +32,8 @@ func TestLayerRefusesWhatMotoWouldAccept(t *testing.T) {
 		expect(refusal, err)
 	}
 	capacity := &types.ProvisionedThroughput{ReadCapacityUnits: aws.Int64(1), WriteCapacityUnits: aws.Int64(1)}
-	update("one concern, not 0", dynamodb.UpdateTableInput{})
-	update("one concern, not 2", dynamodb.UpdateTableInput{TableClass: types.TableClassStandard, DeletionProtectionEnabled: new(true)})
+	update("one change, not 0", dynamodb.UpdateTableInput{})
+	update("one change, not 2", dynamodb.UpdateTableInput{TableClass: types.TableClassStandard, DeletionProtectionEnabled: new(true)})
 	update("only be enabled while off", dynamodb.UpdateTableInput{StreamSpecification: &types.StreamSpecification{StreamEnabled: new(false)}})
 	update("cannot be lowered", dynamodb.UpdateTableInput{WarmThroughput: &types.WarmThroughput{ReadUnitsPerSecond: aws.Int64(1)}})
 	update("needs a capacity", dynamodb.UpdateTableInput{BillingMode: types.BillingModeProvisioned})

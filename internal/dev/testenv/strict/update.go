@@ -15,11 +15,11 @@ import (
 type updateInput = dynamodb.UpdateTableInput
 
 // changesIn returns a function for each thing that the request would change.
-func (c *call) changesIn(input *updateInput) (changesIn []func(*updateInput) error) {
+func (c *call) changesIn(input *updateInput) (changes []func(*updateInput) error) {
 	t := c.table
-	add := func(given bool, concern func(*updateInput) error) {
+	add := func(given bool, change func(*updateInput) error) {
 		if given {
-			changesIn = append(changesIn, concern)
+			changes = append(changes, change)
 		}
 	}
 	ratesChange := input.BillingMode != "" || input.ProvisionedThroughput != nil || input.OnDemandThroughput != nil
@@ -34,22 +34,22 @@ func (c *call) changesIn(input *updateInput) (changesIn []func(*updateInput) err
 	add(input.StreamSpecification != nil, t.updateStream)
 	add(input.SSESpecification != nil, t.updateEncryption)
 	add(input.DeletionProtectionEnabled != nil, t.updateProtection)
-	return changesIn
+	return changes
 }
 
 func (c *call) updateTable(input *updateInput) (any, error) {
 	t := c.table
-	changesIn := c.changesIn(input)
+	changes := c.changesIn(input)
 	switch {
-	case len(changesIn) != 1:
-		return nil, wire.Invalid("UpdateTable takes one concern, not %d", len(changesIn))
+	case len(changes) != 1:
+		return nil, wire.Invalid("UpdateTable takes one change, not %d", len(changes))
 	case t.busy() && len(input.GlobalSecondaryIndexUpdates) > 0 && t.TableStatus == types.TableStatusActive:
 		return nil, limitExceeded("Subscriber limit exceeded: Only 1 online index can be created or deleted simultaneously per table")
 	case t.busy():
 		return nil, inUse("Attempt to change a resource which is still in use")
 	}
 	before := json.RawMessage(wire.Marshal(t.description))
-	if err := changesIn[0](input); err != nil {
+	if err := changes[0](input); err != nil {
 		t.description = description{}
 		return nil, cmp.Or(json.Unmarshal(before, &t.description), err)
 	}
