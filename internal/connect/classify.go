@@ -70,7 +70,7 @@ func transientByReply(err error) aws.Ternary {
 		return aws.TrueTernary
 	}
 	switch status := httpStatus(err); {
-	case errors.As(err, new(*tls.CertificateVerificationError)), errors.Is(err, http.ErrSchemeMismatch), Throttled(err):
+	case errors.As(err, new(*tls.CertificateVerificationError)), notTLS(err), Throttled(err):
 		return aws.FalseTernary
 	case tokenExpired(err), errors.As(err, new(*smithy.DeserializationError)):
 		return aws.TrueTernary

@@ -1,4 +1,5 @@
-// Package connect signs in to AWS and makes the DynamoDB client.
+// Package connect signs in to AWS and makes the DynamoDB client. It also holds the one
+// classifier of the errors that calls return, and the one backoff.
 package connect
 
 import (
@@ -53,39 +54,33 @@ func Open(ctx context.Context, settings Settings) (*dynamodb.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("`sts_endpoint`: %w", err)
 	}
-	config, err := settings.sourceConfig(ctx)
+	config, err := settings.signIn(ctx)
 	if err != nil {
-		return nil, err
-	}
-	if config.Region == "" {
-		return nil, errors.New("no AWS region is set: set `region` in the provider block, or AWS_REGION")
-	}
-	config.Retryer = newRetryer
-	config.APIOptions = append(config.APIOptions, userAgent(settings.Version))
-	config.Credentials = settings.chainRoles(config)
-	if _, err := config.Credentials.Retrieve(ctx); err != nil {
-		return nil, err
-	}
-	if err := settings.checkAccount(ctx, config); err != nil {
 		return nil, err
 	}
 	return dynamodb.NewFromConfig(config, settings.dynamoDBOptions), nil
 }
 
-// EndpointURL checks an endpoint and returns it as a URL. A bare host name means https.
-func EndpointURL(endpoint string) (string, error) {
-	if endpoint == "" {
-		return "", nil
+// signIn returns the configuration that suits a client of any AWS service: the region,
+// the credentials, the HTTP client and the retryer.
+func (s Settings) signIn(ctx context.Context) (aws.Config, error) {
+	config, err := s.sourceConfig(ctx)
+	if err != nil {
+		return aws.Config{}, err
 	}
-	if !strings.Contains(endpoint, "://") {
-		endpoint = "https://" + endpoint
+	if config.Region == "" {
+		return aws.Config{}, errors.New("no AWS region is set: set `region` in the provider block, or AWS_REGION")
 	}
-	parsed, err := url.Parse(endpoint)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") ||
-		parsed.Hostname() == "" || parsed.User != nil || parsed.RawQuery != "" {
-		return "", errors.New(`must be a host name or an http or https URL without a user or a query, such as "http://localhost:8000"`)
+	config.Retryer = newRetryer
+	config.APIOptions = append(config.APIOptions, userAgent(s.Version))
+	config.Credentials = s.chainRoles(config)
+	if _, err := config.Credentials.Retrieve(ctx); err != nil {
+		return aws.Config{}, err
 	}
-	return endpoint, nil
+	if err := s.checkAccount(ctx, config); err != nil {
+		return aws.Config{}, err
+	}
+	return config, nil
 }
 
 // dynamoDBOptions sets the endpoint on the client itself: in the shared
@@ -95,6 +90,7 @@ func (s Settings) dynamoDBOptions(options *dynamodb.Options) {
 	options.RetryMaxAttempts = 0
 	if s.Endpoint != "" {
 		options.BaseEndpoint = &s.Endpoint
+		options.APIOptions = append(options.APIOptions, suggestHTTP("endpoint", s.Endpoint))
 		options.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
 		options.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
 		options.EndpointDiscovery.EnableEndpointDiscovery = aws.EndpointDiscoveryDisabled
@@ -107,6 +103,7 @@ func (s Settings) stsOptions(options *sts.Options) {
 	options.Region = cmp.Or(s.STSRegion, globalSTSRegion(s.STSEndpoint), options.Region)
 	if s.STSEndpoint != "" {
 		options.BaseEndpoint = &s.STSEndpoint
+		options.APIOptions = append(options.APIOptions, suggestHTTP("sts_endpoint", s.STSEndpoint))
 		options.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
 		options.EndpointOptions.UseDualStackEndpoint = aws.DualStackEndpointStateDisabled
 	}
