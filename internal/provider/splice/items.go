@@ -33,11 +33,17 @@ func Park(ctx context.Context, objects ...*tfprotov6.DynamicValue) (context.Cont
 	return context.WithValue(ctx, parkedItemsKey{}, parked), parked
 }
 
-// Restore puts the parked `items` back into a response. With nothing parked, it does nothing.
+// Restore puts the parked `items` back into a response. It leaves alone what is not one of its tickets.
 func (p Parked) Restore(object *tfprotov6.DynamicValue) {
-	if p != nil {
-		replaceItems(object, func(ticket []byte) []byte { return p[string(ticket)] })
+	if len(p) == 0 {
+		return
 	}
+	replaceItems(object, func(ticket []byte) []byte {
+		if encoded, exists := p[string(ticket)]; exists {
+			return encoded
+		}
+		return ticket
+	})
 }
 
 func ticketFor(encoded []byte) []byte {
@@ -45,7 +51,7 @@ func ticketFor(encoded []byte) []byte {
 }
 
 func encodeTicket(text string) []byte {
-	ticket, _ := tfprotov6.NewDynamicValue(tftypes.DynamicPseudoType, tftypes.NewValue(tftypes.String, text)) // a string always encodes
+	ticket, _ := tfprotov6.NewDynamicValue(tftypes.DynamicPseudoType, tftypes.NewValue(tftypes.String, text)) // A string always encodes.
 	return ticket.MsgPack
 }
 
@@ -64,7 +70,7 @@ func replaceItems(object *tfprotov6.DynamicValue, replace func([]byte) []byte) {
 		if err != nil || decoder.Skip() != nil {
 			return
 		}
-		const typeAndValue = 0x92 // an array of two
+		const typeAndValue = 0x92 // This byte starts an array of two.
 		if end := len(object.MsgPack) - rest.Len(); name == "items" && object.MsgPack[start] == typeAndValue {
 			object.MsgPack = slices.Concat(object.MsgPack[:start], replace(object.MsgPack[start:end]), object.MsgPack[end:])
 			return
@@ -75,8 +81,10 @@ func replaceItems(object *tfprotov6.DynamicValue, replace func([]byte) []byte) {
 // Claim returns the value that a model's `items` stands for.
 func Claim(ctx context.Context, items types.Dynamic) (tftypes.Value, error) {
 	parked, _ := ctx.Value(parkedItemsKey{}).(Parked)
-	if ticket, ok := items.UnderlyingValue().(types.String); ok && parked != nil {
-		return tfprotov6.DynamicValue{MsgPack: parked[string(encodeTicket(ticket.ValueString()))]}.Unmarshal(tftypes.DynamicPseudoType)
+	if ticket, ok := items.UnderlyingValue().(types.String); ok {
+		if encoded, exists := parked[string(encodeTicket(ticket.ValueString()))]; exists {
+			return tfprotov6.DynamicValue{MsgPack: encoded}.Unmarshal(tftypes.DynamicPseudoType)
+		}
 	}
 	return items.ToTerraformValue(ctx)
 }

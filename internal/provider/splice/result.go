@@ -26,7 +26,7 @@ func SetLargeResult(ctx context.Context, state *tfsdk.State, name string, value 
 	attributes[name] = value
 	result, served := ctx.Value(largeResultKey{}).(*tftypes.Value)
 	if !served {
-		result = &state.Raw // under the plain framework, as in terraform-plugin-testing
+		result = &state.Raw // The plain framework is serving, as in terraform-plugin-testing.
 	}
 	*result = tftypes.NewValue(state.Raw.Type(), attributes)
 	return nil
