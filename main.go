@@ -35,7 +35,7 @@ func main() {
 func quietFramework() {
 	for _, name := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK"} {
 		if os.Getenv(name) == "" {
-			_ = os.Setenv(name, "info") // fails only for a malformed name
+			_ = os.Setenv(name, "info") // It fails only for a malformed name.
 		}
 	}
 }

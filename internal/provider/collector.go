@@ -18,7 +18,7 @@ func TuneCollector() {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	const smallestHeap = 4 << 20 // which the runtime scales by the percentage too
+	const smallestHeap = 4 << 20 // The runtime scales this by the percentage too.
 	debug.SetGCPercent(max(int(100*minHeadroom/max(live[0].Value.Uint64(), smallestHeap)), 40))
-	runtime.AddCleanup(new(*int), func(struct{}) { TuneCollector() }, struct{}{}) // after the next collection
+	runtime.AddCleanup(new(*int), func(struct{}) { TuneCollector() }, struct{}{}) // It runs after the next collection.
 }

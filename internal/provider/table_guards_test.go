@@ -99,7 +99,7 @@ func TestProtectedTableIsNeverDropped(t *testing.T) {
 	f.MustRun("plan", "-destroy", "-out="+testenv.PlanFile)
 	f.table.changeOutside(table.Spec{}, table.Spec{Protection: new(true)})
 	f.ApplyFails(testenv.PlanFile).Expect(`Cannot delete table`, "deletion protection")
-	f.MustFail("plan", "-destroy").Expect(`Cannot drop table`, "`deletion_protection = false` on its own first")
+	f.MustFail("plan", "-destroy").Expect(`Cannot drop table`, "`deletion_protection = false` on its own first").ExpectNo(destroyAdvice)
 	f.configure(otherKey, "deletion_protection = false")
 	f.MustFail("plan").Expect(`Cannot drop table`)
 	f.table.expectFacts("key id:S", "protected")
@@ -126,7 +126,7 @@ func TestDestroySparesANewerTableOfTheSameName(t *testing.T) {
 		f := newTableFixture(t)
 		f.apply(otherKey)
 		f.table.Drop()
-		f.withExisting().ApplyFails().Expect("already exists")
+		f.withExisting().ApplyFails().Expect("re-created outside", "already exists")
 		f.Destroy()
 		f.table.Expect(keptItem)
 	})
@@ -171,7 +171,7 @@ func TestDeniedRefreshKeepsTheTableInState(t *testing.T) {
 	f := newTableFixture(t)
 	f.apply(idKey, onTable("create_if_not_exists"))
 	f.table.proxy.Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.AccessDenied, "DescribeTable")})
-	f.ApplyFails().Expect("Cannot read table", "AccessDenied")
+	f.ApplyFails().Expect("Cannot read table", "AccessDenied", destroyAdvice)
 	f.expectDeleteOnDestroy(true)
 }
 

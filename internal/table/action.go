@@ -60,7 +60,7 @@ func Establish(ctx context.Context, api *dynamodb.Client, action Action, want Sp
 	}
 	outcome, err := create(ctx, api, want, source)
 	if errors.Is(err, errExists) && action == CreateIfNotExists {
-		return adopt(ctx, api, want) // someone else was quicker
+		return adopt(ctx, api, want) // Someone else was quicker.
 	}
 	return outcome, err
 }

@@ -12,7 +12,7 @@ import (
 // change is one UpdateTable call. DynamoDB takes one concern a call, and
 // refuses a call that changes nothing.
 type change struct {
-	name    string // completes "waiting for", and is unique among a table's changes
+	name    string // It completes "waiting for", and is unique among a table's changes.
 	request dynamodb.UpdateTableInput
 }
 

@@ -17,8 +17,8 @@ var ErrReplaced = errors.New("another table has taken the name")
 
 // Outcome is how a table was left, also after an error.
 type Outcome struct {
-	Table *Description // nil if there is none to keep track of
-	Made  bool         // this call created it
+	Table *Description // It is nil if there is none to keep track of.
+	Made  bool         // This call created it.
 	// Ignored names the settings that the endpoint accepted and does not show.
 	Ignored []string
 }
@@ -101,7 +101,7 @@ func (c *converger) send(ctx context.Context, name string) error {
 		}
 		change := c.stillPending(name)
 		switch {
-		case change == nil: // a call whose reply was lost is sent again, and refused as a no-op
+		case change == nil: // A call whose reply was lost is sent again, and refused as a no-op.
 			return true, nil
 		case refused != nil && !connect.Busy(refused):
 			return false, refused

@@ -27,7 +27,7 @@ type Description struct {
 	Home      Home
 	Layout    item.Layout
 	ARN       string
-	StreamARN string // "" while the stream is off
+	StreamARN string // It is empty while the stream is off.
 	Created   time.Time
 	// ItemCount and SizeBytes may be six hours old.
 	ItemCount, SizeBytes int64

@@ -10,8 +10,15 @@ import (
 )
 
 // ErrProtected means that deletion protection is on.
-var ErrProtected = errors.New("the table has deletion protection, which is never turned off to get a drop through. " +
+var ErrProtected error = destroyBlockedError("the table has deletion protection, which is never turned off to get a drop through. " +
 	"Apply `deletion_protection = false` on its own first, or turn it off outside Terraform")
+
+// destroyBlockedError is a refusal that no flag gets a destroy past. Its text says how to go on.
+type destroyBlockedError string
+
+func (e destroyBlockedError) Error() string { return string(e) }
+
+func (destroyBlockedError) BlocksDestroy() bool { return true }
 
 // Drop deletes the table with this identity, and waits until it is gone. It
 // returns ErrReplaced, and deletes nothing, if a newer table has the name.
@@ -49,11 +56,32 @@ func Drop(ctx context.Context, api *dynamodb.Client, name, identity string) erro
 // Protected reports whether the table has deletion protection.
 func (d *Description) Protected() bool { return aws.ToBool(d.Settings.Protection) }
 
-// HasItems looks into the table, as its ItemCount may be hours old.
-func HasItems(ctx context.Context, api *dynamodb.Client, name string) (bool, error) {
+// hasItems looks into the table, as its ItemCount may be hours old.
+func hasItems(ctx context.Context, api *dynamodb.Client, name string) (bool, error) {
 	page, err := api.Scan(ctx, &dynamodb.ScanInput{TableName: &name, Limit: aws.Int32(1), Select: types.SelectCount, ConsistentRead: new(true)})
 	if err != nil {
 		return false, err
 	}
 	return page.Count > 0 || page.LastEvaluatedKey != nil, nil
+}
+
+// Look describes the table that has the name. One that is being deleted counts as missing.
+func Look(ctx context.Context, api *dynamodb.Client, name string) Sighting {
+	found, err := Describe(ctx, api, name)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return Sighting{}
+	case err != nil || found.Deleting():
+		return Sighting{Err: err}
+	}
+	return Sighting{Exists: true, Identity: found.Identity, Settings: found.Settings}
+}
+
+// Inspect is Look, and also finds out whether the table has items.
+func Inspect(ctx context.Context, api *dynamodb.Client, name string) Sighting {
+	sighting := Look(ctx, api, name)
+	if sighting.Exists {
+		sighting.HasItems, sighting.Err = hasItems(ctx, api, name)
+	}
+	return sighting
 }

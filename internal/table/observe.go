@@ -34,7 +34,7 @@ func Observe(ctx context.Context, api *dynamodb.Client, found *Description, decl
 func ObserveAll(ctx context.Context, api *dynamodb.Client, found *Description) (Spec, error) {
 	settings := found.Settings
 	if found.Creating() {
-		return settings, nil // the other calls refuse such a table
+		return settings, nil // The other calls refuse such a table.
 	}
 	attribute, ttlErr := TTLAttribute(ctx, api, settings.Name)
 	enabled, recoveryErr := recoveryEnabled(ctx, api, settings.Name)

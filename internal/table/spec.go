@@ -22,8 +22,8 @@ type Spec struct {
 	StreamViewType string
 	KMSKeyARN      string
 	Class          string
-	Recovery       *bool // point-in-time recovery
-	Protection     *bool // deletion protection
+	Recovery       *bool // Whether point-in-time recovery is on.
+	Protection     *bool // Whether deletion protection is on.
 	Tags           map[string]string
 }
 
@@ -37,16 +37,16 @@ func (u Units) IsSet() bool { return u != Units{} }
 
 // Throughput holds the rates of a table or of a global index.
 type Throughput struct {
-	Capacity Units // provisioned; not set on demand
-	Max      Units // ceilings on demand
-	Warm     Units // can only rise
+	Capacity Units // Only a provisioned table has it.
+	Max      Units // Only an on-demand table has these ceilings.
+	Warm     Units // It can only rise.
 }
 
 // Index is a secondary index. A local one has no Throughput.
 type Index struct {
 	Keys       item.Index
 	Projection string
-	NonKey     []string // sorted
+	NonKey     []string // They are sorted.
 	Throughput
 }
 
@@ -72,7 +72,11 @@ func (s Spec) Layout() item.Layout {
 }
 
 // Fits reports why a table with the settings s could never be as declared.
+// Settings that were never read, and so have no keys, fit anything.
 func (s Spec) Fits(declared Spec) error {
+	if s.Keys == (item.KeySchema{}) {
+		return nil
+	}
 	if ifDeclared(declared.Keys, s.Keys) != declared.Keys {
 		return fmt.Errorf("the table's key is %s, but `partition_key` and `sort_key` declare %s", spellKeys(s.Keys), spellKeys(declared.Keys))
 	}
@@ -102,9 +106,9 @@ func (s Spec) Equal(other Spec) bool {
 		sameSwitch(s.Recovery, other.Recovery) && sameSwitch(s.Protection, other.Protection)
 }
 
-// Drops names the global and the local indexes of before that s no longer declares.
-func (s Spec) Drops(before Spec) (global, local []string) {
-	return missingFrom(s.Global, before.Global), missingFrom(s.Local, before.Local)
+// Lacks names the global and the local indexes that other has, and s has not.
+func (s Spec) Lacks(other Spec) (global, local []string) {
+	return missingFrom(s.Global, other.Global), missingFrom(s.Local, other.Local)
 }
 
 func (s Spec) hasCeilings() bool {

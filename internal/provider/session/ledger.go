@@ -1,54 +1,123 @@
 package session
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"terraform-provider-dynamodb/internal/table"
 )
 
-// Ledger lets the dynamodb_table resources of one process see what the
-// others do to a name. A replacement is two resources to the provider, and
-// Terraform tells neither about the other. The zero value is ready for use.
+// Ledger lets the dynamodb_table resources of one process see what the others do to a name.
+// Terraform gives the provider no addresses, and shows it a replacement as two resources.
+// The zero value is ready for use.
 type Ledger struct {
-	mu     sync.Mutex
-	byName map[string]*Entry
+	mu        sync.Mutex
+	unplanned []Refreshed
+	plans     []tablePlan // A PlanID is an index plus one.
+	applied   map[string]*Applied
 }
 
-// Entry is what has happened to one table name in this plan or apply.
-type Entry struct {
+// Refreshed is a resource in state that this process has read.
+type Refreshed struct {
+	table.Prior
+	Action table.Action
+}
+
+// PlanID tells the plans of one resource from those of another. Zero means none.
+type PlanID int
+
+type tablePlan struct {
+	prior *table.Prior
+	uses  map[string]table.Use
+}
+
+// NoteRefresh notes a resource whose plan is still to come.
+func (l *Ledger) NoteRefresh(resource Refreshed) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unplanned = append(l.unplanned, resource)
+}
+
+// TakeRefreshed notes that a resource is being planned, and reports whether this process has refreshed it.
+func (l *Ledger) TakeRefreshed(resource Refreshed) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	at := slices.IndexFunc(l.unplanned, func(other Refreshed) bool {
+		return other.Name == resource.Name && other.Identity == resource.Identity && other.Deletes == resource.Deletes && other.Action == resource.Action
+	})
+	if at >= 0 {
+		l.unplanned = slices.Delete(l.unplanned, at, at+1)
+	}
+	return at >= 0
+}
+
+// MaybeTainted returns a resource of this table name that was refreshed and not planned, as a tainted one is,
+// or nil. It prefers one that deletes the table, and passes over one that only uses it.
+func (l *Ledger) MaybeTainted(name string) (prior *table.Prior) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, resource := range l.unplanned {
+		if resource.Name == name && (resource.Deletes || (prior == nil && resource.Action != table.None)) {
+			prior = &resource.Prior
+		}
+	}
+	return prior
+}
+
+// NewPlan starts the plan of a resource. prior is nil for one that is not in state.
+func (l *Ledger) NewPlan(prior *table.Prior) PlanID {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.plans = append(l.plans, tablePlan{prior: prior})
+	return PlanID(len(l.plans))
+}
+
+// Prior returns what NewPlan was given, and nil for an id that it did not hand out.
+func (l *Ledger) Prior(id PlanID) *table.Prior {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if id < 1 || int(id) > len(l.plans) {
+		return nil
+	}
+	return l.plans[id-1].prior
+}
+
+// SetUses notes what a plan means for each table name, in place of what was noted for it before.
+// It returns the first conflict with the plan of another resource.
+func (l *Ledger) SetUses(id PlanID, uses map[string]table.Use) (name string, conflict error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.plans[id-1].uses = uses
+	for _, name := range slices.Sorted(maps.Keys(uses)) {
+		for i, other := range l.plans {
+			if err := table.Conflict(uses[name], other.uses[name]); err != nil && PlanID(i+1) != id {
+				return name, err
+			}
+		}
+	}
+	return "", nil
+}
+
+// Applied is what this apply has done to one table name.
+type Applied struct {
 	mu sync.Mutex
 
-	Holder  *Holder // the resource that has the name in state
-	Kept    string  // identity of the table that this apply made or adopted
-	Dropped bool    // a Delete has dropped the table
+	Kept    string // The identity of the table that it has made or adopted.
+	Dropped bool   // A destroy has dropped the table.
 }
 
-// Holder is a dynamodb_table in state, which may be on its way out.
-type Holder struct {
-	Name, Identity string
-	Deletes        bool
-	Fixed          table.Spec // the recorded keys and local indexes
-}
-
-// Open gives the caller the name's entry to itself, until it calls release.
-func (l *Ledger) Open(name string) (entry *Entry, release func()) {
+// Lock gives the caller the name to itself, until it calls release.
+func (l *Ledger) Lock(name string) (applied *Applied, release func()) {
 	l.mu.Lock()
-	if l.byName == nil {
-		l.byName = map[string]*Entry{}
+	if l.applied == nil {
+		l.applied = map[string]*Applied{}
 	}
-	entry = l.byName[name]
-	if entry == nil {
-		entry = &Entry{}
-		l.byName[name] = entry
+	if l.applied[name] == nil {
+		l.applied[name] = &Applied{}
 	}
+	applied = l.applied[name]
 	l.mu.Unlock()
-	entry.mu.Lock()
-	return entry, entry.mu.Unlock
-}
-
-// Holder returns the resource that has the name in state, or nil.
-func (l *Ledger) Holder(name string) *Holder {
-	entry, release := l.Open(name)
-	defer release()
-	return entry.Holder
+	applied.mu.Lock()
+	return applied, applied.mu.Unlock
 }

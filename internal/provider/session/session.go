@@ -20,10 +20,10 @@ type Session struct {
 	Tables      PlannedTables
 	Ledger      Ledger
 	Loads       load.Run
-	DefaultTags types.Map // of strings; null if unset, and may be unknown in whole or in part
+	DefaultTags types.Map // It is null if unset, and may be unknown in whole or in part.
 
 	settings connect.Settings
-	unknown  []string // the connection arguments that are not known yet
+	unknown  []string // These connection arguments are not known yet.
 
 	signIn    sync.Mutex
 	api       *dynamodb.Client
@@ -60,7 +60,7 @@ func (s *Session) Client(ctx context.Context) (*dynamodb.Client, error) {
 	if s.api == nil && s.signInErr == nil {
 		api, err := connect.Open(ctx, s.settings)
 		if err != nil && ctx.Err() != nil {
-			return nil, err // one caller's timeout says nothing about the credentials
+			return nil, err // One caller's timeout says nothing about the credentials.
 		}
 		s.api, s.signInErr = api, err
 	}

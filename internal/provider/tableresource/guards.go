@@ -5,99 +5,144 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
 	"terraform-provider-dynamodb/internal/provider/operation"
 	"terraform-provider-dynamodb/internal/provider/session"
 	"terraform-provider-dynamodb/internal/table"
 )
 
-// guardCreate warns of the items that a creation drops, and refuses a
-// replacement that is bound to fail. holder is the resource it replaces, or nil.
-func (p *planner) guardCreate(ctx context.Context, holder *session.Holder) {
-	name, action := p.plan.name(), p.plan.action()
-	if holder != nil && holder.Name != name {
-		p.guardDelete(ctx, holder)
-		holder = nil
+// refuse fails the plan. For a resource in state, that fails a destroy too.
+func (p *planner) refuse(verb, name string, err error) {
+	detail := operation.Sentence(err)
+	if p.prior != nil {
+		detail = operation.WithDestroyAdvice(err)
 	}
-	const stays = "The old table would stay, as `delete_on_destroy` is false, and be in the new one's way"
-	const remedy = "To drop it with its items, first apply `delete_on_destroy = true` on its own, or set `action_on_table = \"drop_if_exists_and_create\"`. To keep it, choose another `name`."
-	switch {
-	case action.Drops() && !p.plan.Name.IsUnknown():
-		p.guardDrop(ctx, name, "")
-	case holder == nil:
-	case action == table.None:
-		if holder.Deletes && p.record.exists() {
-			p.diags.AddError(operation.CannotTable("replace", name), "The table would be deleted, as `delete_on_destroy` is true, and `action_on_table = \"none\"` creates no other.")
-		}
-	case holder.Deletes && action == table.CreateIfNotExists && !p.record.exists():
-		p.guardTaint(ctx, holder)
-	case holder.Deletes:
-		p.guardDelete(ctx, holder)
-	case action == table.Create:
-		p.diags.AddError(operation.CannotTable("replace", name), stays+". "+remedy)
-	case action == table.CreateIfNotExists && p.plan.layoutKnown(ctx):
-		if err := (tableRecord{Keys: holder.Fixed.Keys, Local: holder.Fixed.Local}).fits(p.plan.spec()); err != nil {
-			p.diags.AddError(operation.CannotTable("replace", name), stays+": "+err.Error()+". "+remedy)
-		}
-	}
+	p.diags.AddError(operation.CannotTable(verb, name), detail)
 }
 
-// guardLateKeep refuses a replacement that comes with the wish to keep the table:
-// Terraform destroys by the old state, in which that wish is not.
-func (p *planner) guardLateKeep() {
-	wish := p.config.DeleteOnDestroy
-	keeps := (wish.IsNull() && p.plan.action() == table.None) || (!wish.IsNull() && !wish.IsUnknown() && !wish.ValueBool())
-	dropsAnyway := p.plan.action().Drops() && p.plan.Name.Equal(p.state.Name)
-	if keeps && !dropsAnyway && p.state.DeleteOnDestroy.ValueBool() {
-		p.diags.AddError(operation.CannotTable("replace", p.state.name()),
-			"The replacement would delete the table, because `delete_on_destroy` is still true in state. Make the two changes in two applies: "+
-				"`delete_on_destroy = false` first to keep the old table, or last to drop it.")
-	}
-}
-
-func (p *planner) guardDelete(ctx context.Context, holder *session.Holder) {
-	if holder.Deletes {
-		p.guardDrop(ctx, holder.Name, holder.Identity)
-	}
-}
-
-// guardDrop is for a table that the plan drops: the one with this identity, or
-// whichever has the name if identity is "". What it cannot see, it warns of.
-func (p *planner) guardDrop(ctx context.Context, name, identity string) {
-	switch protected, hasItems, err := p.inspect(ctx, name, identity); {
-	case protected:
-		p.diags.AddError(operation.CannotTable("drop", name), operation.Sentence(table.ErrProtected))
-	case err != nil:
-		p.diags.AddWarning(fmt.Sprintf("This plan drops table %q, with any items in it", name), "Whether it holds items cannot be checked: "+err.Error()+".")
-	case hasItems:
-		p.diags.AddWarning(fmt.Sprintf("This plan drops table %q, which has items", name), "Every item in the table is lost, also those that Terraform did not write.")
-	}
-}
-
-// guardTaint hedges, as the provider cannot tell a tainted resource from a new
-// one that adopts the table of another.
-func (p *planner) guardTaint(ctx context.Context, holder *session.Holder) {
-	if _, hasItems, err := p.inspect(ctx, holder.Name, holder.Identity); hasItems || err != nil {
-		p.diags.AddWarning(fmt.Sprintf("This plan may drop table %q, with its items", holder.Name),
-			"The table is in state with `delete_on_destroy = true`. If this plan replaces or destroys that resource, every item is lost.")
-	}
-}
-
-func (p *planner) inspect(ctx context.Context, name, identity string) (protected, hasItems bool, err error) {
+// guardHome does the check of a refresh that was skipped. No other failure stops
+// the plan, so that a destroy without a refresh gets past a denied read.
+func (p *planner) guardHome(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, briefTimeout)
 	defer cancel()
 	api, err := p.session.Client(ctx)
 	if err != nil {
-		return false, false, err
+		return
 	}
-	found, err := table.Describe(ctx, api, name)
+	found, _ := table.Describe(ctx, api, p.state.name())
+	if moved, ok := errors.AsType[*session.MovedError](p.record.checkHome(ctx, p.session, &p.state, found)); ok {
+		p.refuse("plan", p.state.name(), moved)
+	}
+}
+
+// decide gathers the facts of a destroy, a creation or a replacement, and reports the verdict on them.
+func (p *planner) decide(ctx context.Context, successor *table.Successor) table.Verdict {
+	transition := table.Transition{Old: p.prior, New: successor}
+	if p.prior == nil {
+		transition.Old = p.session.Ledger.MaybeTainted(successor.Want.Name)
+		transition.Presumed = transition.Old != nil
+	}
+	if transition.Old != nil && transition.Old.Deletes {
+		transition.OldTable = p.look(ctx, transition.Old.Name, table.Inspect)
+	}
 	switch {
-	case errors.Is(err, table.ErrNotFound):
-		return false, false, nil
-	case err != nil || found.Deleting() || (identity != "" && identity != found.Identity):
-		return false, false, err
-	case found.Protected():
-		return true, false, nil
+	case successor == nil || successor.Want.Name == "":
+	case successor.Action.Drops():
+		transition.NewTable = p.look(ctx, successor.Want.Name, table.Inspect)
+	case transition.Renames():
+		transition.NewTable = p.look(ctx, successor.Want.Name, table.Look)
 	}
-	hasItems, err = table.HasItems(ctx, api, name)
-	return false, hasItems, err
+
+	verdict := transition.Decide()
+	switch {
+	case errors.Is(verdict.Refusal, table.ErrProtected):
+		p.refuse("drop", verdict.Subject, verdict.Refusal)
+	case verdict.Refusal != nil:
+		p.prior = transition.Old // A tainted resource is in state too, and needs the advice on destroying it.
+		p.refuse("replace", verdict.Subject, verdict.Refusal)
+	}
+	for _, loss := range verdict.Losses {
+		p.warnOfLoss(loss)
+	}
+	return verdict
+}
+
+// successor describes the resource that the plan creates.
+func (p *planner) successor(ctx context.Context) *table.Successor {
+	wish := p.config.DeleteOnDestroy
+	successor := &table.Successor{
+		Want: table.Spec{Name: p.plan.name()}, Action: p.plan.action(), Imports: !p.plan.Import.IsNull(),
+		Keeps: p.config.saysKeep() || wish.IsUnknown() || (wish.IsNull() && p.plan.action() == table.None),
+	}
+	if p.plan.layoutKnown(ctx) {
+		successor.Want = p.plan.spec()
+	}
+	return successor
+}
+
+func (p *planner) look(ctx context.Context, name string, with func(context.Context, *dynamodb.Client, string) table.Sighting) table.Sighting {
+	ctx, cancel := context.WithTimeout(ctx, briefTimeout)
+	defer cancel()
+	api, err := p.session.Client(ctx)
+	if err != nil {
+		return table.Sighting{Err: err}
+	}
+	return with(ctx, api, name)
+}
+
+func (p *planner) warnOfLoss(loss table.Loss) {
+	switch {
+	case !loss.HasItems && loss.Err == nil:
+	case loss.Uncertain:
+		p.diags.AddWarning(fmt.Sprintf("This plan may drop table %q, with its items", loss.Name),
+			"The table is in state with `delete_on_destroy = true`. If this plan replaces or destroys that resource, every item is lost.")
+	case loss.Err != nil:
+		p.diags.AddWarning(fmt.Sprintf("This plan drops table %q, with any items in it", loss.Name), "Whether it holds items cannot be checked: "+loss.Err.Error()+".")
+	default:
+		p.diags.AddWarning(fmt.Sprintf("This plan drops table %q, which has items", loss.Name), "Every item in the table is lost, also those that Terraform did not write.")
+	}
+}
+
+// guardSharing holds this plan against those of the other resources. Whichever of two is planned second sees the conflict.
+func (p *planner) guardSharing(losses []table.Loss, arrives bool) {
+	uses := map[string]table.Use{}
+	if name := p.plan.name(); name != "" {
+		uses[name] = table.Use{
+			Stays: true, Action: p.plan.action(), Arrives: arrives,
+			Deletes: p.plan.DeleteOnDestroy.ValueBool(), Keeps: p.config.saysKeep(),
+		}
+	} else if p.plan.Name.IsNull() {
+		uses[p.state.name()] = table.Use{Keeps: p.record.Keeps && !p.state.DeleteOnDestroy.ValueBool()}
+	}
+	for _, loss := range losses {
+		use := uses[loss.Name]
+		use.Drops = true
+		uses[loss.Name] = use
+	}
+	name, conflict := p.session.Ledger.SetUses(p.note.ID, uses)
+	if conflict != nil {
+		p.refuse("share", name, conflict)
+	}
+}
+
+// warnOfRebuilds takes the settings in state, and looks at the table only for an index that they lack.
+func (p *planner) warnOfRebuilds(ctx context.Context, known table.Spec) {
+	want := p.plan.spec()
+	if unseen, _ := known.Lacks(want); len(unseen) > 0 {
+		if live := p.look(ctx, want.Name, table.Look); live.Exists {
+			known = live.Settings
+		}
+	}
+	for _, name := range known.Rebuilds(want) {
+		verb := "rebuilds"
+		if !whollyKnown(ctx, p.plan.Global.Elements()[name]) {
+			verb = "may rebuild"
+		}
+		p.diags.AddAttributeWarning(path.Root("global_secondary_indexes").AtMapKey(name),
+			fmt.Sprintf("This plan %s index %q of table %q", verb, name, want.Name),
+			"DynamoDB cannot change the keys or the projection of an index, so it is deleted and built again. Queries on it fail until it is filled. "+
+				"To avoid that, add the new index under another name, and remove the old one later.")
+	}
 }

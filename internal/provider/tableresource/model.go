@@ -50,6 +50,9 @@ func (m *model) name() string { return m.Name.ValueString() }
 
 func (m *model) action() table.Action { return table.Action(m.Action.ValueString()) }
 
+// saysKeep reports whether a configuration spells out `delete_on_destroy = false`.
+func (m *model) saysKeep() bool { return m.DeleteOnDestroy.Equal(types.BoolValue(false)) }
+
 // spec is what m declares. An unknown value reads as undeclared.
 func (m *model) spec() table.Spec {
 	spec := table.Spec{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -11,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-dynamodb/internal/provider/operation"
 	"terraform-provider-dynamodb/internal/provider/session"
 	"terraform-provider-dynamodb/internal/provider/values"
 	"terraform-provider-dynamodb/internal/table"
@@ -24,35 +24,38 @@ func (r *tableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		return
 	}
 	p := planner{session: r.session, diags: &resp.Diagnostics}
-	if !req.State.Raw.IsNull() {
+	inState, inConfig := !req.State.Raw.IsNull(), !req.Plan.Raw.IsNull()
+	if inState {
 		p.diags.Append(req.State.Get(ctx, &p.state)...)
 	}
-	p.record = readRecord(ctx, req.Private, p.diags)
-	if !req.Plan.Raw.IsNull() {
+	if inConfig {
 		p.diags.Append(req.Config.Get(ctx, &p.config)...)
 		p.diags.Append(req.Plan.Get(ctx, &p.plan)...)
 	}
-	switch {
-	case p.diags.HasError():
-		return
-	case req.Plan.Raw.IsNull():
-		p.guardDelete(ctx, r.hold(&p.state, p.record))
+	p.record = readPrivate[tableRecord](ctx, req.Private, recordKey, p.diags)
+	earlier := readPrivate[planNote](ctx, req.Private, noteKey, p.diags)
+	if p.diags.HasError() {
 		return
 	}
+	p.enter(ctx, inState, earlier.ID)
+	if p.diags.HasError() {
+		return
+	}
+	if !inConfig {
+		p.destroy(ctx)
+		return
+	}
+
 	p.declare(ctx)
-	if req.State.Raw.IsNull() {
-		// This may be the second half of a replacement, also of one that -replace or a taint forces.
-		p.create(ctx, r.session.Ledger.Holder(p.plan.name()))
-	} else {
-		holder := r.hold(&p.state, p.record)
+	if inState {
 		resp.RequiresReplace = p.replacedBy(ctx)
-		if len(resp.RequiresReplace) > 0 {
-			p.guardLateKeep()
-			p.create(ctx, holder)
-		} else {
-			p.update(ctx)
-		}
 	}
+	if inState && len(resp.RequiresReplace) == 0 {
+		p.update(ctx)
+	} else {
+		p.create(ctx)
+	}
+	writePrivate(ctx, resp.Private, noteKey, p.note, p.diags)
 	p.diags.Append(resp.Plan.Set(ctx, &p.plan)...)
 }
 
@@ -60,7 +63,28 @@ type planner struct {
 	session             *session.Session
 	config, state, plan model
 	record              tableRecord
+	prior               *table.Prior // The resource in state that this plan is for, or nil.
+	note                planNote
 	diags               *diag.Diagnostics
+}
+
+// enter finds the resource's place in the ledger. Terraform plans a replacement twice, also one that
+// -replace forces, and the second plan has no state: it has only the id that the first one noted.
+func (p *planner) enter(ctx context.Context, inState bool, earlier session.PlanID) {
+	ledger := &p.session.Ledger
+	if inState {
+		resource := p.record.ledgerEntry(&p.state)
+		p.prior = &resource.Prior
+		p.note.ID = ledger.NewPlan(p.prior)
+		if !ledger.TakeRefreshed(resource) {
+			p.guardHome(ctx)
+		}
+		return
+	}
+	p.prior, p.note.ID = ledger.Prior(earlier), earlier
+	if p.prior == nil {
+		p.note.ID = ledger.NewPlan(nil)
+	}
 }
 
 // declare makes the planned settings those of the configuration.
@@ -85,39 +109,40 @@ func (p *planner) declare(ctx context.Context) {
 		maps.Copy(tags, values.StringMap(plan.Tags))
 		plan.TagsAll = values.FromStringMap(tags)
 		if err := table.CheckTags(tags); err != nil {
-			p.diags.AddError(operation.CannotTable("tag", plan.name()), operation.Sentence(err))
+			p.refuse("tag", plan.name(), err)
 		}
 	}
 }
 
 // replacedBy returns the arguments that call for a new table.
-func (p *planner) replacedBy(ctx context.Context) path.Paths {
+func (p *planner) replacedBy(ctx context.Context) (causes path.Paths) {
 	plan, state := &p.plan, &p.state
-	if !plan.Name.Equal(state.Name) {
-		return path.Paths{path.Root("name")}
-	}
-	if plan.action() == table.None {
-		return nil
-	}
-	var causes path.Paths
-	want := plan.spec()
-	if !whollyKnown(ctx, plan.PartitionKey, plan.SortKey) || p.record.fits(table.Spec{Keys: want.Keys}) != nil {
-		causes.Append(path.Root("partition_key"), path.Root("sort_key"))
-	}
-	_, removed := want.Drops(p.record.managed(state, plan))
-	if !whollyKnown(ctx, plan.Local) || len(removed) > 0 || p.record.fits(table.Spec{Local: want.Local}) != nil {
-		causes.Append(path.Root("local_secondary_indexes"))
-	}
-	// An imported table has no earlier triggers that these could differ from.
 	noTriggers := !plan.Triggers.IsUnknown() && len(plan.Triggers.Elements())+len(state.Triggers.Elements()) == 0
-	if (plan.action().Drops() || plan.Action.IsUnknown()) && !p.record.Inherited && !noTriggers && !plan.Triggers.Equal(state.Triggers) {
-		causes.Append(path.Root("triggers"))
+	edit := table.Edit{
+		Renamed: !plan.Name.Equal(state.Name), Action: plan.action(),
+		Fixed: p.record.fixed(), Before: p.record.managed(state, plan), Want: plan.spec(),
+		KeysUnknown: !whollyKnown(ctx, plan.PartitionKey, plan.SortKey), LocalUnknown: !whollyKnown(ctx, plan.Local),
+		// An imported table has no earlier triggers that these could differ from.
+		TriggersChanged: !p.record.Inherited && !noTriggers && !plan.Triggers.Equal(state.Triggers),
+	}
+	for _, argument := range edit.ReplacedBy() {
+		causes.Append(path.Root(argument))
 	}
 	return causes
 }
 
-// create plans a new resource, which takes the place of holder if that is not nil.
-func (p *planner) create(ctx context.Context, holder *session.Holder) {
+func (p *planner) destroy(ctx context.Context) {
+	// Under create_before_destroy, the apply plans this after the successor has taken the name. Nothing is dropped then.
+	applied, release := p.session.Ledger.Lock(p.state.name())
+	succeeded := applied.Kept != ""
+	release()
+	if !succeeded {
+		p.guardSharing(p.decide(ctx, nil).Losses, false)
+	}
+}
+
+// create plans a new resource, or a replacement.
+func (p *planner) create(ctx context.Context) {
 	plan, action := &p.plan, p.plan.action()
 	unknown := types.StringUnknown()
 	plan.ID, plan.ARN, plan.TableID, plan.StreamARN = unknown, unknown, unknown, unknown
@@ -128,7 +153,13 @@ func (p *planner) create(ctx context.Context, holder *session.Holder) {
 			plan.DeleteOnDestroy = types.BoolUnknown()
 		}
 	}
-	p.guardCreate(ctx, holder)
+	verdict := p.decide(ctx, p.successor(ctx))
+	p.note.SparesOld = verdict.SparesOld
+	p.guardSharing(verdict.Losses, true)
+	sameNameDropped := slices.ContainsFunc(verdict.Losses, func(loss table.Loss) bool { return loss.Name == plan.name() })
+	if mayAdopt && !plan.Name.IsUnknown() && !sameNameDropped {
+		p.warnOfRebuilds(ctx, table.Spec{})
+	}
 	p.announce(ctx, session.PlannedTable{Creates: true, MayAdopt: mayAdopt})
 }
 
@@ -144,18 +175,21 @@ func (p *planner) update(ctx context.Context) {
 	}
 	if p.config.DeleteOnDestroy.IsNull() {
 		plan.DeleteOnDestroy = types.BoolValue(p.record.Owned && plan.action() != table.None)
-		if plan.Action.IsUnknown() {
+		// Only an update takes Keeps off the record, so there has to be a difference.
+		if plan.Action.IsUnknown() || (p.record.Keeps && plan.DeleteOnDestroy.Equal(state.DeleteOnDestroy)) {
 			plan.DeleteOnDestroy = types.BoolUnknown()
 		}
 	}
-	if err := p.record.fits(want); err != nil && plan.layoutKnown(ctx) {
-		p.diags.AddError(operation.CannotTable("use", plan.name()), operation.Sentence(err))
+	if err := p.record.fixed().Fits(want); err != nil && plan.layoutKnown(ctx) {
+		p.refuse("use", plan.name(), err)
 	}
 	if from, to := state.TTLAttribute.ValueString(), want.TTLAttribute; from != "" && to != "" && from != to {
 		p.diags.AddAttributeWarning(path.Root("ttl_attribute"), fmt.Sprintf("Table %q needs two applies for its new TTL attribute", plan.name()),
 			"DynamoDB allows one TTL change an hour. This apply turns TTL off, and fails to turn it on again; an apply an hour later does that.")
 	}
-	dropped, _ := want.Drops(before)
+	p.warnOfRebuilds(ctx, state.spec())
+	p.guardSharing(nil, false)
+	dropped, _ := want.Lacks(before)
 	p.announce(ctx, session.PlannedTable{
 		Dropped: dropped, TurnsTTLOff: before.TTLAttribute != "" && plan.TTLAttribute.IsNull(),
 		Account: table.HomeOf(state.ARN.ValueString()).Account,

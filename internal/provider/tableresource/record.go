@@ -12,7 +12,11 @@ import (
 	"terraform-provider-dynamodb/internal/table"
 )
 
-const recordKey = "table"
+// The keys of private state.
+const (
+	recordKey = "table"
+	noteKey   = "plan"
+)
 
 // tableRecord is what a dynamodb_table keeps in private state.
 type tableRecord struct {
@@ -24,42 +28,60 @@ type tableRecord struct {
 	// Keys and Local are the table's, declared or not. They decide on replacement.
 	Keys  item.KeySchema         `json:"keys"`
 	Local map[string]table.Index `json:"local"`
+	// Home is zero in state from before it was recorded. A refresh does not add it, as any
+	// change of private state counts as drift.
+	Home table.Home `json:"home,omitzero"`
+	// Unfinished means that the creation failed halfway, and set delete_on_destroy for that reason.
+	Unfinished bool `json:"unfinished,omitzero"`
+	// Keeps means that the last creation or update spelled out `delete_on_destroy = false`. A destroy sees no configuration.
+	Keeps bool `json:"keeps,omitzero"`
 }
 
-func readRecord(ctx context.Context, private operation.PrivateState, diags *diag.Diagnostics) (record tableRecord) {
-	raw, problems := private.GetKey(ctx, recordKey)
+// planNote travels in a plan's private state: to the second plan of a replacement, and from there to its destroy.
+type planNote struct {
+	ID        session.PlanID `json:"id"`
+	SparesOld bool           `json:"spares_old,omitzero"`
+}
+
+// readPrivate returns the zero value if there is nothing under the key.
+func readPrivate[T tableRecord | planNote](ctx context.Context, private operation.PrivateState, key string, diags *diag.Diagnostics) (value T) {
+	raw, problems := private.GetKey(ctx, key)
 	diags.Append(problems...)
 	if len(raw) == 0 {
-		return record
+		return value
 	}
-	if err := json.Unmarshal(raw, &record); err != nil {
-		diags.AddError("Cannot read the private state of a table", "Remove the resource from state, and import the table: "+err.Error())
+	if err := json.Unmarshal(raw, &value); err != nil {
+		diags.AddError("Cannot read the private state of a table", "Remove the resource with `terraform state rm`, and import the table: "+err.Error())
 	}
-	return record
+	return value
+}
+
+func writePrivate[T tableRecord | planNote](ctx context.Context, private operation.PrivateState, key string, value T, diags *diag.Diagnostics) {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		diags.AddError("Cannot write the private state of a table", operation.Sentence(err))
+		return
+	}
+	diags.Append(private.SetKey(ctx, key, raw)...)
 }
 
 // save stores the record of the table found.
 func (r tableRecord) save(ctx context.Context, private operation.PrivateState, found *table.Description, diags *diag.Diagnostics) {
 	r.Keys, r.Local = found.Settings.Keys, found.Settings.Local
-	raw, err := json.Marshal(r)
-	if err != nil {
-		diags.AddError(operation.CannotTable("record", found.Settings.Name), operation.Sentence(err))
-		return
-	}
-	diags.Append(private.SetKey(ctx, recordKey, raw)...)
+	writePrivate(ctx, private, recordKey, r, diags)
 }
 
-// exists is true also in the second of a replacement's two plans, which has no
-// state. It is false for a new resource and for a tainted one.
-func (r tableRecord) exists() bool { return r.Keys != item.KeySchema{} }
+// fixed is zero straight after a move without a refresh. The update checks the keys then.
+func (r tableRecord) fixed() table.Spec { return table.Spec{Keys: r.Keys, Local: r.Local} }
 
-// fits reports why the table could never be as declared. Straight after a move
-// without a refresh its keys are not recorded, and the update checks them.
-func (r tableRecord) fits(declared table.Spec) error {
-	if !r.exists() {
-		return nil
+// checkHome falls back on the ARN in state. found is nil if there is no table of the name.
+func (r tableRecord) checkHome(ctx context.Context, s *session.Session, state *model, found *table.Description) error {
+	home := r.Home
+	// An emulator's ARN may be in any region, so one that has not changed is not taken apart.
+	if home == (table.Home{}) && (found == nil || found.ARN != state.ARN.ValueString()) {
+		home = table.HomeOf(state.ARN.ValueString())
 	}
-	return table.Spec{Keys: r.Keys, Local: r.Local}.Fits(declared)
+	return s.CheckHome(ctx, state.name(), home, found)
 }
 
 // managed returns the settings that an update from state to plan resets, unless
@@ -71,17 +93,9 @@ func (r tableRecord) managed(state, plan *model) table.Spec {
 	return state.spec()
 }
 
-// hold notes a resource in state. One that only uses the table, under `none`,
-// must not hide the one that manages it.
-func (r *tableResource) hold(state *model, record tableRecord) *session.Holder {
-	holder := &session.Holder{
+func (r tableRecord) ledgerEntry(state *model) session.Refreshed {
+	return session.Refreshed{Action: state.action(), Prior: table.Prior{
 		Name: state.name(), Identity: state.TableID.ValueString(), Deletes: state.DeleteOnDestroy.ValueBool(),
-		Fixed: table.Spec{Keys: record.Keys, Local: record.Local},
-	}
-	entry, release := r.session.Ledger.Open(holder.Name)
-	defer release()
-	if holder.Deletes || state.action() != table.None {
-		entry.Holder = holder
-	}
-	return holder
+		Fixed: r.fixed(), Unfinished: r.Unfinished,
+	}}
 }

@@ -50,17 +50,18 @@ func (r *tableResource) Configure(_ context.Context, req resource.ConfigureReque
 }
 
 func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	var plan model
+	var config, plan model
 	diags := &resp.Diagnostics
+	diags.Append(req.Config.Get(ctx, &config)...)
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	if diags.HasError() {
 		return
 	}
-	entry, release := r.session.Ledger.Open(plan.name())
+	applied, release := r.session.Ledger.Lock(plan.name())
 	defer release()
 	action, limit := plan.action(), changeTimeout
-	if action == table.DropAndCreate && entry.Dropped {
-		action = table.DropIfExistsAndCreate // the first half of this replacement did the drop
+	if action == table.DropAndCreate && applied.Dropped {
+		action = table.DropIfExistsAndCreate // The first half of this replacement did the drop.
 	}
 	if !plan.Import.IsNull() {
 		limit = importTimeout
@@ -79,9 +80,9 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 		diags.AddError(operation.CannotTable(verb, plan.name()), operation.Sentence(err))
 		return
 	}
-	entry.Kept = outcome.Table.Identity
+	applied.Kept = outcome.Table.Identity
 	r.session.Tables.RecordOutcome(plan.name(), outcome)
-	record := tableRecord{Owned: plan.action().Owns(outcome.Made)}
+	record := tableRecord{Owned: plan.action().Owns(outcome.Made), Home: outcome.Table.Home, Keeps: config.saysKeep()}
 	if plan.DeleteOnDestroy.IsUnknown() {
 		plan.DeleteOnDestroy = types.BoolValue(record.Owned)
 	}
@@ -89,6 +90,7 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 		// The next apply must be able to start over: `create` would find the table in
 		// its way, and `create_if_not_exists` would take half an import for a whole one.
 		if action == table.Create || (action == table.CreateIfNotExists && !plan.Import.IsNull()) {
+			record.Unfinished = !plan.DeleteOnDestroy.ValueBool()
 			plan.DeleteOnDestroy = types.BoolValue(true)
 		}
 		diags.AddError(operation.CannotTable("create", plan.name()), operation.Sentence(err)+
@@ -107,67 +109,81 @@ func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	diags.Append(req.State.Get(ctx, &state)...)
 	// OpenTofu sends no identity back, and the framework demands one even of a resource that is gone.
 	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
-	record := readRecord(ctx, req.Private, diags)
+	record := readPrivate[tableRecord](ctx, req.Private, recordKey, diags)
 	if diags.HasError() || !r.session.Known() {
 		return
 	}
 	var found *table.Description
 	err := r.call(ctx, "read", state.Timeouts.Read, briefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) (err error) {
-		found, err = table.Describe(ctx, api, state.name())
-		switch {
-		case err != nil:
-			return err
-		case found.Deleting():
-			return table.ErrNotFound
-		case state.TableID.IsNull():
-			record = tableRecord{Owned: true, Inherited: true}
-			return r.takeOver(ctx, api, found, &state)
-		case found.Identity != state.TableID.ValueString():
-			if err := disown(found, &state, &record, diags); err != nil {
-				return err
-			}
-		}
-		if found.Creating() {
-			return nil // its settings cannot be read yet, and an import may run for hours
-		}
-		settings, err := table.Observe(ctx, api, found, state.spec())
-		state.show(settings)
+		found, err = r.refresh(ctx, api, &state, &record, diags)
 		return err
 	})
 	switch {
 	case errors.Is(err, table.ErrNotFound):
 		resp.State.RemoveResource(ctx)
 	case err != nil:
-		diags.AddError(operation.CannotTable("read", state.name()), operation.Sentence(err))
+		diags.AddError(operation.CannotTable("read", state.name()), operation.WithDestroyAdvice(err))
 	default:
 		state.identify(found)
-		r.hold(&state, record)
+		r.session.Ledger.NoteRefresh(record.ledgerEntry(&state))
 		record.save(ctx, resp.Private, found, diags)
 		diags.Append(resp.State.Set(ctx, &state)...)
 	}
 }
 
+// refresh brings state and record up to date. It returns table.ErrNotFound if the resource's table is gone.
+func (r *tableResource) refresh(ctx context.Context, api *dynamodb.Client, state *model, record *tableRecord, diags *diag.Diagnostics) (*table.Description, error) {
+	found, err := table.Describe(ctx, api, state.name())
+	if err != nil && !errors.Is(err, table.ErrNotFound) {
+		return nil, err
+	}
+	gone := found == nil || found.Deleting()
+	if !gone && state.TableID.IsNull() {
+		*record = tableRecord{Owned: true, Inherited: true, Home: found.Home}
+		return found, r.takeOver(ctx, api, found, state)
+	}
+	if err := record.checkHome(ctx, r.session, state, found); err != nil {
+		return nil, err
+	}
+	if gone {
+		return nil, table.ErrNotFound
+	}
+	if found.Identity != state.TableID.ValueString() {
+		if err := disown(found, state, record, diags); err != nil {
+			return nil, err
+		}
+	}
+	if found.Creating() {
+		return found, nil // Its settings cannot be read yet, and an import may run for hours.
+	}
+	settings, err := table.Observe(ctx, api, found, state.spec())
+	state.show(settings)
+	return found, err
+}
+
 // disown handles a table that was re-created outside Terraform, as by a restore.
 // With the same keys it is managed as an adopted one; otherwise it is a stranger.
 func disown(found *table.Description, state *model, record *tableRecord, diags *diag.Diagnostics) error {
-	if found.Settings.Fits(state.spec()) != nil {
+	summary := fmt.Sprintf("Table %q was re-created outside this resource", state.name())
+	if misfit := found.Settings.Fits(state.spec()); misfit != nil {
+		diags.AddWarning(summary, "The table in state is gone, and the new one is not this resource's: "+misfit.Error()+".")
 		return table.ErrNotFound
 	}
-	if state.DeleteOnDestroy.ValueBool() {
-		diags.AddWarning(fmt.Sprintf("Table %q was re-created outside this resource", state.name()),
-			"The new table is managed as an adopted one, which a destroy leaves in place. To change that, apply `delete_on_destroy = true`.")
-	}
-	state.DeleteOnDestroy, record.Owned = types.BoolValue(false), false
+	diags.AddWarning(summary, "The new table counts as an adopted one, which a destroy leaves in place. To change that, apply `delete_on_destroy = true`.")
+	state.DeleteOnDestroy = types.BoolValue(false)
+	record.Owned, record.Unfinished, record.Home = false, false, found.Home
 	return nil
 }
 
 func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var state, plan model
+	var config, state, plan model
 	diags := &resp.Diagnostics
+	diags.Append(req.Config.Get(ctx, &config)...)
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
-	record := readRecord(ctx, req.Private, diags)
+	record := readPrivate[tableRecord](ctx, req.Private, recordKey, diags)
+	diags.Append(resp.Private.SetKey(ctx, noteKey, nil)...)
 	if diags.HasError() {
 		return
 	}
@@ -195,10 +211,14 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	streamARN := plan.StreamARN
 	plan.identify(outcome.Table)
 	if !streamARN.IsUnknown() {
-		plan.StreamARN = streamARN // an undeclared stream may have changed since the plan
+		plan.StreamARN = streamARN // An undeclared stream may have changed since the plan.
 	}
 	warnIgnored(plan.name(), outcome, diags)
-	tableRecord{Owned: record.Owned && plan.action() != table.None}.save(ctx, resp.Private, outcome.Table, diags)
+	record = tableRecord{Owned: record.Owned && plan.action() != table.None, Home: outcome.Table.Home, Keeps: config.saysKeep()}
+	if plan.DeleteOnDestroy.IsUnknown() {
+		plan.DeleteOnDestroy = types.BoolValue(record.Owned)
+	}
+	record.save(ctx, resp.Private, outcome.Table, diags)
 	diags.Append(resp.State.Set(ctx, &plan)...)
 }
 
@@ -206,23 +226,35 @@ func (r *tableResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	var state model
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
+	record := readPrivate[tableRecord](ctx, req.Private, recordKey, diags)
+	note := readPrivate[planNote](ctx, req.Private, noteKey, diags)
 	if diags.HasError() || !state.DeleteOnDestroy.ValueBool() {
 		return
 	}
-	entry, release := r.session.Ledger.Open(state.name())
+	applied, release := r.session.Ledger.Lock(state.name())
 	defer release()
 	stays := fmt.Sprintf("Table %q was not deleted", state.name())
 	switch identity := state.TableID.ValueString(); {
+	case note.SparesOld:
+		diags.AddWarning(stays, "The configuration of its replacement says to keep it.")
 	case identity == "":
 		diags.AddError(operation.CannotTable("delete", state.name()), "The table has not been read since it was moved. Run again without -refresh=false.")
-	case entry.Kept == identity:
+	case applied.Kept == identity:
 		diags.AddWarning(stays, "Another resource has adopted it in this apply.")
-	case entry.Kept != "": // this apply has already put a new table in its place
+	case applied.Kept != "": // This apply has already put a new table in its place.
 	default:
 		err := r.call(ctx, "delete", state.Timeouts.Delete, briefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
+			// A saved plan may be applied in another place, where the table would seem to be gone already.
+			found, err := table.Describe(ctx, api, state.name())
+			if err != nil && !errors.Is(err, table.ErrNotFound) {
+				return err
+			}
+			if err := record.checkHome(ctx, r.session, &state, found); err != nil {
+				return err
+			}
 			return table.Drop(ctx, api, state.name(), identity)
 		})
-		entry.Dropped = err == nil
+		applied.Dropped = err == nil
 		if errors.Is(err, table.ErrReplaced) {
 			diags.AddWarning(stays, "The table in state is gone, and the one that has its name now is a newer one.")
 		} else if err != nil {

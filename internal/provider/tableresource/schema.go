@@ -150,7 +150,7 @@ func globalIndexSchema() schema.NestedAttributeObject {
 			NestedObject: schema.NestedAttributeObject{Attributes: tableKeySchema("").Attributes},
 		}
 	}
-	attributes := withProjection(tableRateSchemas("index", "Only on a provisioned table. Default: the index starts with the table's."))
+	attributes := withSharedIndexArguments(tableRateSchemas("index", "Only on a provisioned table. Default: the index starts with the table's."))
 	attributes["partition_key"] = tableKeySchema("The index's partition key. Give this or `partition_keys`.", objectvalidator.ExactlyOneOf(sibling("partition_keys")))
 	attributes["partition_keys"] = parts("A partition key of up to four attributes, in order. Give this or `partition_key`.")
 	attributes["sort_key"] = tableKeySchema("The index's sort key. Default: none.")
@@ -161,13 +161,17 @@ func globalIndexSchema() schema.NestedAttributeObject {
 func localIndexSchema() schema.NestedAttributeObject {
 	sortKey := tableKeySchema("The index's sort key.")
 	sortKey.Optional, sortKey.Required = false, true
-	return schema.NestedAttributeObject{Attributes: withProjection(map[string]schema.Attribute{
+	return schema.NestedAttributeObject{Attributes: withSharedIndexArguments(map[string]schema.Attribute{
 		"partition_key": tableKeySchema("Must be the table's partition key, which is the default."),
 		"sort_key":      sortKey,
 	})}
 }
 
-func withProjection(attributes map[string]schema.Attribute) map[string]schema.Attribute {
+// withSharedIndexArguments adds the arguments that global and local indexes share.
+func withSharedIndexArguments(attributes map[string]schema.Attribute) map[string]schema.Attribute {
+	for wrong, right := range misnomers {
+		attributes[wrong] = tableText("Not an argument, but an error that points to `"+right+"`.", misnomer{wrong, right})
+	}
 	attributes["projection_type"] = withDefault(string(awstypes.ProjectionTypeAll), tableChoice(
 		"What the index holds: `ALL` (the default), `KEYS_ONLY`, or `INCLUDE` for the keys and `non_key_attributes`.", awstypes.ProjectionType("").Values()...))
 	attributes["non_key_attributes"] = schema.SetAttribute{

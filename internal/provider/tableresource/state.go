@@ -86,7 +86,7 @@ func indexesValue(prior types.Map, element types.ObjectType, indexes map[string]
 }
 
 func globalIndexValue(index table.Index) attr.Value {
-	members := projectionMembers(index)
+	members := sharedIndexMembers(index)
 	members["partition_key"], members["partition_keys"] = keyPartsValue(index.Keys.Partition)
 	members["sort_key"], members["sort_keys"] = keyPartsValue(index.Keys.Sort)
 	members["read_capacity"], members["write_capacity"] = rateOrNull(index.Capacity.Read), rateOrNull(index.Capacity.Write)
@@ -96,13 +96,13 @@ func globalIndexValue(index table.Index) attr.Value {
 }
 
 func localIndexValue(index table.Index) attr.Value {
-	members := projectionMembers(index)
+	members := sharedIndexMembers(index)
 	members["partition_key"] = types.ObjectNull(tableKeyType.AttrTypes)
 	members["sort_key"], _ = keyPartsValue(index.Keys.Sort)
 	return types.ObjectValueMust(localIndexType.AttrTypes, members)
 }
 
-func projectionMembers(index table.Index) map[string]attr.Value {
+func sharedIndexMembers(index table.Index) map[string]attr.Value {
 	nonKey := types.SetNull(types.StringType)
 	if len(index.NonKey) > 0 {
 		var names []attr.Value
@@ -111,7 +111,11 @@ func projectionMembers(index table.Index) map[string]attr.Value {
 		}
 		nonKey = types.SetValueMust(types.StringType, names)
 	}
-	return map[string]attr.Value{"projection_type": types.StringValue(index.Projection), "non_key_attributes": nonKey}
+	members := map[string]attr.Value{"projection_type": types.StringValue(index.Projection), "non_key_attributes": nonKey}
+	for wrong := range misnomers {
+		members[wrong] = types.StringNull()
+	}
+	return members
 }
 
 // keyPartsValue gives the singular and the plural argument. One at most is not null.

@@ -30,7 +30,7 @@ type shape struct {
 	kind      schema.Kind
 	terraform tftypes.Type
 	element   *shape
-	members   map[string]memberShape // by Terraform's spelling of the name
+	members   map[string]memberShape // They are keyed by Terraform's spelling of the name.
 }
 
 type memberShape struct {
@@ -161,7 +161,7 @@ func scalarType(kind item.Kind) tftypes.Type {
 func scalarValue(value item.Value) tftypes.Value {
 	switch value.Kind() {
 	case item.KindNumber:
-		number, _, _ := big.ParseFloat(value.Text(), 10, terraformNumberBits, big.ToNearestEven) // a stored number always parses
+		number, _, _ := big.ParseFloat(value.Text(), 10, terraformNumberBits, big.ToNearestEven) // A stored number always parses.
 		return tftypes.NewValue(tftypes.Number, number)
 	case item.KindBool:
 		return tftypes.NewValue(tftypes.Bool, value.IsTrue())
