@@ -119,6 +119,19 @@ func TestTwoResourcesOfOneTable(t *testing.T) {
 	}
 }
 
+func TestADestroyKnowsOfAWishToKeepThatAnUpdateApplied(t *testing.T) {
+	t.Parallel()
+	f := newTableFixture(t)
+	f.apply(idKey)
+	f.putItem()
+	f.Write("user.tf", f.table.block("user", onTable("none")))
+	f.Apply()
+	f.Write("user.tf", f.table.block("user", onTable("none"), keep, idKey))
+	f.Apply()
+	f.MustFail("destroy", "-auto-approve").Expect("which is destroyed with it")
+	f.table.Expect(keptItem)
+}
+
 func TestRenamingAResourceNeverLosesItsTableByAccident(t *testing.T) {
 	t.Parallel()
 	f := newTableFixture(t)

@@ -52,6 +52,13 @@ func TestAnARNIsHeldToTheAllowedAccountsAndTheRegion(t *testing.T) {
 	}
 }
 
+func TestReadersAreHeldToTheAllowedAccountsToo(t *testing.T) {
+	_, _, err := newSession(stsstub.Start(t), ownAccount).OpenForReading(t.Context(), arnIn(otherAccount, region))
+	if err == nil || !strings.Contains(err.Error(), "`allowed_account_ids`") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCheckHome(t *testing.T) {
 	stub := stsstub.Start(t)
 	s := newSession(stub)
