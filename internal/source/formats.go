@@ -91,7 +91,9 @@ func readYAML(p *pipeline, s *format.Stream) error {
 	return yaml.Read(s, p.jsonOptions(), p.emitRecord)
 }
 
-func readParquet(p *pipeline, s *format.Stream) error { return parquet.Read(s, p.emitRecord) }
+func readParquet(p *pipeline, s *format.Stream) error {
+	return parquet.Read(s, parquet.Options{IsNamed: p.isMentioned, Warn: p.warn}, p.emitRecord)
+}
 
 func readXLSX(p *pipeline, s *format.Stream) error {
 	return xlsx.Read(s, xlsx.Options{Selection: p.selection()}, p.readSheet)

@@ -48,7 +48,7 @@ func TestParquetScalarsAreExact(t *testing.T) {
 	second.Float = float32(math.NaN())
 	reading{
 		files: files{"p.parquet": parquetOf(first, second)},
-		rows: list{`b=0x0102 date="2024-01-31" dec=1234567890123456.78 f=1.1 hive="1970-01-02T00:00:01Z" id="a" json={k=1} ` +
+		rows: list{`b=0x0102 date="2024-01-31" dec=1234567890123456.78 f=1.1 hive="1970-01-02T00:00:01.000000000Z" id="a" json={k=1} ` +
 			`ts="1969-12-31T23:59:59.999999Z" u=18446744073709551615 uuid="ab000000-0000-0000-0000-000000000001" wide=-18446744073709551.616`},
 		bad: list{`id=a|p.parquet, row 2: column "f": DynamoDB cannot store NaN`},
 	}.check(t)

@@ -7,8 +7,6 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
-	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"terraform-provider-dynamodb/internal/format"
 )
@@ -16,26 +14,48 @@ import (
 // Few, as a batch of the largest rows must fit in memory.
 const parquetBatchRows = 16
 
+// Options says what to do with the columns that pandas adds.
+type Options struct {
+	IsNamed func(column string) bool // An argument or a key names the column, so it is wanted.
+	Warn    func(warning string)
+}
+
 // Read visits every row of the file.
-func Read(s *format.Stream, visit func(format.Record) error) error {
+func Read(s *format.Stream, options Options, visit func(format.Record) error) error {
+	if s.StartsWith("PARE") {
+		return errors.New("the Parquet file is encrypted, which is not supported")
+	}
 	data, err := s.RandomAccess()
 	if err != nil {
 		return err
 	}
 	var file *parquet.File
-	if err := guardParquet(func() (err error) {
-		file, err = parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(format.ChunkBytes))
+	var root *parquetField
+	err = guardParquet(func() (err error) {
+		file, err = parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+			parquet.ReadBufferSize(format.ChunkBytes), parquet.FileCompressionCodecs(codecs...))
+		if err == nil {
+			root, err = fieldsOf(file)
+		}
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	root := newParquetField(file.Root())
+	root.children = withoutUnnamedIndex(root.children, options)
+	ranges := namedRanges(file)
+	visitRow := func(record format.Record) error {
+		for _, index := range ranges {
+			record.Item = record.Item.With(index.Name, index.at(int64(record.Place.Line-1)))
+		}
+		return visit(record)
+	}
 	place := (&format.Origin{Name: s.Origin.Name, HasRows: true}).At(0)
 	for i, group := range file.RowGroups() {
-		if err := checkParquetSizes(data, &file.Metadata().RowGroups[i]); err != nil {
+		if err := checkChunks(data, &file.Metadata().RowGroups[i]); err != nil {
 			return err
 		}
-		if err := readRowGroup(group, root, &place, visit); err != nil {
+		if err := readRowGroup(group, root, &place, visitRow); err != nil {
 			return err
 		}
 	}
@@ -55,50 +75,17 @@ func guardParquet(run func() error) (err error) {
 	return nil
 }
 
-// checkParquetSizes refuses what is too large before the library unpacks it.
-func checkParquetSizes(data *io.SectionReader, group *parquetformat.RowGroup) error {
-	for i := range group.Columns {
-		chunk := &group.Columns[i].MetaData
-		if group.NumRows > 0 && max(chunk.TotalUncompressedSize, chunk.NumValues)/group.NumRows > format.MaxRowBytes {
-			return format.ErrRowTooLarge
-		}
-		if chunk.TotalUncompressedSize <= format.MaxUnpackedBytes {
-			continue
-		}
-		start := chunk.DataPageOffset
-		if chunk.DictionaryPageOffset > 0 {
-			start = min(start, chunk.DictionaryPageOffset)
-		}
-		if hasHugePage(io.NewSectionReader(data, start, chunk.TotalCompressedSize)) {
-			return errors.New("a page unpacks to more than the limit of 256 MB; either a row is larger than the limit of 16 MB, or the file must be written with smaller pages")
-		}
-	}
-	return nil
-}
-
-// hasHugePage leaves damage for the library to report.
-func hasHugePage(pages *io.SectionReader) bool {
-	headers := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(pages))
-	for {
-		var header parquetformat.PageHeader
-		if headers.Decode(&header) != nil || header.CompressedPageSize < 0 {
-			return false
-		} else if header.UncompressedPageSize > format.MaxUnpackedBytes {
-			return true
-		}
-		if _, err := pages.Seek(int64(header.CompressedPageSize), io.SeekCurrent); err != nil {
-			return false
-		}
-	}
-}
-
 // readRowGroup visits a group's rows, and counts them in place.
 func readRowGroup(group parquet.RowGroup, root *parquetField, place *format.Place, visit func(format.Record) error) error {
 	var rows parquet.Rows
-	if err := guardParquet(func() error { rows = group.Rows(); return nil }); err != nil {
+	err := guardParquet(func() error {
+		rows = group.Rows()
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	defer func() { _ = rows.Close() }() // it only gives back buffers
+	defer func() { _ = rows.Close() }() // It only gives back buffers.
 
 	buffer := make([]parquet.Row, parquetBatchRows)
 	var record parquetRecord
@@ -106,7 +93,8 @@ func readRowGroup(group parquet.RowGroup, root *parquetField, place *format.Plac
 		var batch []parquet.Row
 		if err := guardParquet(func() error {
 			n, err := rows.ReadRows(buffer[:min(left, parquetBatchRows)])
-			if batch = buffer[:n]; n > 0 && errors.Is(err, io.EOF) {
+			batch = buffer[:n]
+			if n > 0 && errors.Is(err, io.EOF) {
 				return nil
 			} else if n == 0 && err == nil {
 				return io.ErrNoProgress

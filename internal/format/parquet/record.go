@@ -3,60 +3,12 @@ package parquet
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 )
-
-// parquetField is a node of the file's schema, with all that reading it needs.
-type parquetField struct {
-	*parquet.Column
-	children []*parquetField
-	leaves   []int
-	convert  func(parquet.Value) item.Value // of a leaf
-	shape    parquetShape
-}
-
-type parquetShape uint8
-
-const (
-	shapeObject  parquetShape = iota
-	shapeWrapper              // stands for its only child
-	shapeMap
-	shapeEntry // a key and a value
-)
-
-func newParquetField(column *parquet.Column) *parquetField {
-	field := &parquetField{Column: column}
-	if column.Leaf() {
-		field.leaves, field.convert = []int{column.Index()}, parquetConverter(column.Type())
-		return field
-	}
-	for _, child := range column.Columns() {
-		field.children = append(field.children, newParquetField(child))
-		field.leaves = append(field.leaves, field.children[len(field.children)-1].leaves...)
-	}
-	if len(field.children) != 1 || !field.children[0].Repeated() || column.Type().LogicalType() == nil {
-		return field
-	}
-	repeated := field.children[0]
-	switch column.Type().LogicalType().Value.(type) {
-	case *parquetformat.MapType:
-		field.shape, repeated.shape = shapeMap, shapeEntry
-	case *parquetformat.ListType:
-		field.shape = shapeWrapper
-		// In files from older writers the repeated group is the element itself.
-		isElement := repeated.Name() == "array" || strings.HasSuffix(repeated.Name(), "_tuple")
-		if len(repeated.children) == 1 && !isElement && !repeated.children[0].Repeated() {
-			repeated.shape = shapeWrapper
-		}
-	}
-	return field
-}
 
 // parquetRecord rebuilds a nested row from the values of its leaves and their levels.
 type parquetRecord struct {
@@ -66,7 +18,8 @@ type parquetRecord struct {
 func (r *parquetRecord) assemble(root *parquetField, row parquet.Row) (it item.Item, err error) {
 	size := 0
 	for _, value := range row {
-		if size++; value.Kind() == parquet.ByteArray {
+		size++
+		if value.Kind() == parquet.ByteArray {
 			size += len(value.ByteArray())
 		}
 	}
@@ -119,6 +72,9 @@ func (r *parquetRecord) value(f *parquetField) item.Value {
 	switch f.shape {
 	case shapeWrapper:
 		return r.field(f.children[0])
+	case shapeVariant:
+		r.object(f) // This takes its parts from the leaves.
+		return unsupported("VARIANT")
 	case shapeMap:
 		return entriesToMap(r.field(f.children[0]).Elements())
 	case shapeEntry:

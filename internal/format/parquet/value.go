@@ -7,31 +7,34 @@ import (
 	"math"
 	"math/big"
 	"strconv"
-	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
-	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
-	"terraform-provider-dynamodb/internal/schema"
 )
-
-const secondsPerDay = 24 * 60 * 60
 
 // parquetConverter returns the conversion for a leaf's values. The library's own
 // conversions pass decimals through floats.
-func parquetConverter(leaf parquet.Type) func(parquet.Value) item.Value {
-	if leaf.LogicalType() == nil {
+func parquetConverter(leaf parquet.Type, element *parquetformat.SchemaElement) func(parquet.Value) item.Value {
+	// The library drops an annotation that it cannot apply, which would leave the raw value.
+	switch {
+	case hasConvertedType(element, deprecated.Interval):
+		return refusal("INTERVAL")
+	case leaf.LogicalType() != nil:
+	case element.LogicalType.Value != nil:
+		return refusal(fmt.Sprintf("%s stored as %s", element.LogicalType.Value, leaf.Kind()))
+	default:
 		return physicalValue
 	}
 	switch logical := leaf.LogicalType().Value.(type) {
 	case *parquetformat.StringType, *parquetformat.EnumType:
 		return func(v parquet.Value) item.Value { return item.String(string(v.ByteArray())) }
 	case *parquetformat.JsonType:
-		return func(v parquet.Value) item.Value {
-			return schema.JSON.FromText(string(v.ByteArray()), schema.Notation{})
-		}
+		return jsonValue
+	case *parquetformat.BsonType:
+		return refusal("BSON")
 	case *parquetformat.UUIDType:
 		return uuidValue
 	case *parquetformat.DecimalType:
@@ -45,20 +48,35 @@ func parquetConverter(leaf parquet.Type) func(parquet.Value) item.Value {
 	case *parquetformat.Float16Type:
 		return halfFloatValue
 	case *parquetformat.DateType:
-		return func(v parquet.Value) item.Value {
-			return item.String(time.Unix(wholeNumber(v)*secondsPerDay, 0).UTC().Format(time.DateOnly))
-		}
+		return dateValue
 	case *parquetformat.TimeType:
-		return timeConverter(logical.Unit, format.ISOTime)
+		return timeConverter(logical.Unit.Value.Duration())
 	case *parquetformat.TimestampType:
-		if logical.IsAdjustedToUTC {
-			return timeConverter(logical.Unit, time.RFC3339Nano)
-		}
-		return timeConverter(logical.Unit, format.ISODateTime)
+		return timestampConverter(logical.Unit.Value.Duration(), logical.IsAdjustedToUTC)
 	case *parquetformat.NullType:
 		return func(parquet.Value) item.Value { return item.Null() }
 	}
 	return physicalValue
+}
+
+// unsupported stands for a value of a type that is not read. The row is bad, and not the
+// file, so that the column can be left out.
+func unsupported(typeName string) item.Value {
+	return item.Invalid(fmt.Errorf("the Parquet type %s is not supported; write the column as JSON or text, or leave it out with `remove_fields`", typeName))
+}
+
+func refusal(typeName string) func(parquet.Value) item.Value {
+	refused := unsupported(typeName)
+	return func(parquet.Value) item.Value { return refused }
+}
+
+func jsonValue(v parquet.Value) item.Value {
+	document, err := item.ParseJSON(string(v.ByteArray()))
+	if err != nil {
+		// The parser's own message would quote the value.
+		return item.Invalid(errors.New("not valid JSON, though the file marks the column as JSON"))
+	}
+	return document
 }
 
 func physicalValue(v parquet.Value) item.Value {
@@ -68,11 +86,7 @@ func physicalValue(v parquet.Value) item.Value {
 	case parquet.Int32, parquet.Int64:
 		return item.Int(wholeNumber(v))
 	case parquet.Int96:
-		// The timestamp of Hive and Impala: nanoseconds, then the Julian day.
-		const julianDayOfEpoch = 2440588
-		words := v.Int96()
-		seconds := (int64(words[2]) - julianDayOfEpoch) * secondsPerDay
-		return item.String(time.Unix(seconds, int64(words[1])<<32|int64(words[0])).UTC().Format(time.RFC3339Nano))
+		return int96Value(v)
 	case parquet.Float:
 		return floatValue(float64(v.Float()), 32)
 	case parquet.Double:
@@ -134,12 +148,4 @@ func unscaled(v parquet.Value) *big.Int {
 		number.Sub(number, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
 	}
 	return number
-}
-
-func timeConverter(unit parquetformat.TimeUnit, layout string) func(parquet.Value) item.Value {
-	return func(v parquet.Value) item.Value {
-		tick := unit.Value.Duration()
-		ticks, perSecond := wholeNumber(v), int64(time.Second/tick)
-		return item.String(time.Unix(ticks/perSecond, ticks%perSecond*int64(tick)).UTC().Format(layout))
-	}
 }
