@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -59,10 +60,32 @@ func appendQuoted(to []byte, text string) []byte {
 
 // FromDynamoDBJSON converts a document of DynamoDB JSON that was read as plain JSON, such
 // as {"id": {"S": "a"}}, to the item that it describes. Faults become invalid values.
-func FromDynamoDBJSON(document Item) Item {
+func FromDynamoDBJSON(document Item) Item { return tagReader(KindOfTag).item(document) }
+
+// FromDataPipelineJSON is FromDynamoDBJSON for the exports of Data Pipeline and EMR, which
+// spell the types s, sS, bOOL, nULLValue and so on.
+func FromDataPipelineJSON(document Item) Item { return tagReader(KindOfDataPipelineTag).item(document) }
+
+// KindOfDataPipelineTag is KindOfTag for a tag in any case, as versions of the exporter differ in that.
+func KindOfDataPipelineTag(tag string) Kind {
+	if len(tag) > len("nULLValue") {
+		return KindAbsent
+	}
+	for kind := KindString; kind < KindInvalid; kind++ {
+		if strings.EqualFold(kind.Tag(), tag) || (kind == KindNull && strings.EqualFold("nULLValue", tag)) {
+			return kind
+		}
+	}
+	return KindAbsent
+}
+
+// tagReader reads the dialect of DynamoDB JSON whose tags it knows.
+type tagReader func(tag string) Kind
+
+func (r tagReader) item(document Item) Item {
 	attrs := make([]Attr, len(document))
 	for i, attr := range document {
-		attrs[i] = Attr{attr.Name, fromTyped(attr.Value)}
+		attrs[i] = Attr{attr.Name, r.value(attr.Value)}
 	}
 	return New(attrs)
 }
@@ -74,14 +97,16 @@ func (v Value) IsTyped() bool {
 
 var errNotTyped = errors.New(`DynamoDB JSON needs each value in an object with one type, such as {"S": "text"}`)
 
-func fromTyped(typed Value) Value {
-	if !typed.IsTyped() {
-		return Invalid(errNotTyped)
+func (r tagReader) value(typed Value) Value {
+	if members := typed.Members(); len(members) == 1 {
+		if kind := r(members[0].Name); kind != KindAbsent {
+			return r.content(kind, members[0].Value)
+		}
 	}
-	return fromContent(KindOfTag(typed.Members()[0].Name), typed.Members()[0].Value)
+	return Invalid(errNotTyped)
 }
 
-func fromContent(kind Kind, content Value) Value {
+func (r tagReader) content(kind Kind, content Value) Value {
 	switch {
 	case content.kind == KindInvalid:
 		return content
@@ -89,18 +114,29 @@ func fromContent(kind Kind, content Value) Value {
 		return Number(content.text)
 	case kind == KindBinary && content.kind == KindString:
 		return Base64(content.text)
+	case kind == KindBinary && (content.IsNodeBuffer() || content.Members().Get("0").kind == KindNumber):
+		return Invalid(ErrNodeBuffer)
 	case kind == KindNull && content.IsTrue():
 		return Null()
 	case kind == KindMap && content.kind == KindMap:
-		return Map(FromDynamoDBJSON(content.Members()))
+		return Map(r.item(content.Members()))
 	case kind == KindList && content.kind == KindList:
-		return List(mapValues(content.Elements(), fromTyped))
+		return List(mapValues(content.Elements(), r.value))
 	case kind.IsSet() && content.kind == KindList:
-		return Set(mapValues(content.Elements(), func(member Value) Value { return fromContent(kind.Member(), member) }))
+		return Set(mapValues(content.Elements(), func(member Value) Value { return r.content(kind.Member(), member) }))
 	case kind == content.kind:
 		return content
 	}
 	return Invalid(fmt.Errorf("DynamoDB JSON type %s cannot hold this %s", kind.Tag(), content.kind))
+}
+
+// ErrNodeBuffer names what JSON.stringify makes of binary data.
+var ErrNodeBuffer = errors.New(`the value is a Node.js Buffer or Uint8Array, which is not supported; write it as base64, with toString("base64")`)
+
+// IsNodeBuffer reports whether v has the form {"type": "Buffer", "data": [1, 2]}.
+func (v Value) IsNodeBuffer() bool {
+	members := v.Members()
+	return len(members) == 2 && members.Get("type") == String("Buffer") && members.Get("data").kind == KindList
 }
 
 // Base64 decodes text to a binary value. Text that is not base64 gives an invalid value.

@@ -100,17 +100,14 @@ func readXLSX(p *pipeline, s *format.Stream) error {
 }
 
 func (p *pipeline) readLiterals() error {
-	objects := json.NewObjects(p.jsonOptions(), func(record format.Record) error {
-		record.Item = slices.Clone(record.Item) // The pipeline changes it in place.
-		return p.emitRecord(record)
-	})
+	objects := json.NewObjects(p.jsonOptions(), p.emitRecord)
 	for _, literal := range p.input.Items {
-		place := (&format.Origin{Name: literal.Label}).At(0)
+		at := json.Position{Place: (&format.Origin{Name: literal.Label}).At(0), Label: literal.MapKey, HasLabel: literal.InMap}
 		var err error
 		if literal.Value.Kind() == item.KindString {
-			err = objects.ReadText(place, literal.Value.Text())
+			err = objects.ReadText(at, literal.Value.Text())
 		} else {
-			err = objects.ReadValue(place, literal.Value)
+			err = objects.ReadValue(at, literal.Value)
 		}
 		if err != nil {
 			return err
@@ -129,7 +126,8 @@ func (p *pipeline) jsonOptions() json.Options {
 		Selection:  p.selection(),
 		LabelField: p.input.LabelField,
 		Deletes:    p.target.KeysOnly,
-		WantsText:  p.rowType.WantsText,
+		TypeOf:     p.rowType.Member,
+		IsNamed:    p.isMentioned,
 		Warn:       p.warn,
 	}
 }

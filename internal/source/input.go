@@ -31,6 +31,9 @@ type Input struct {
 type Literal struct {
 	Label string     // such as items[3] or items["a"]
 	Value item.Value // a map, or a string of JSON
+
+	InMap  bool // `items` is a map, whose keys `label_field` can take.
+	MapKey string
 }
 
 // CSVOptions says how to read cells, those of sheets too.

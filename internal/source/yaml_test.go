@@ -7,7 +7,7 @@ func yamlFile(content string) files { return files{"p.yaml": content} }
 func TestYAMLScalarsAreTextUnlessJSONWouldAgree(t *testing.T) {
 	checkReadings(t, map[string]reading{
 		"text": {
-			files: yamlFile("id: a\nv: [NO, on, 007, 0x1F, 1_000, +4930123, 2024-01-31, 12:30, '1', !!str true, .nan, -e1, .]"),
+			files: yamlFile("id: a\nv: [NO, on, 007, 0x1F, 1_000, +4930123, 2024-01-31, 12:30, '1', !!str true, '.nan', -e1, .]"),
 			rows:  list{`id="a" v=["NO" "on" "007" "0x1F" "1_000" "+4930123" "2024-01-31" "12:30" "1" "true" ".nan" "-e1" "."]`},
 		},
 		"others": {

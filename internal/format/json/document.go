@@ -4,9 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
 )
 
 var (
@@ -25,24 +29,34 @@ var awsMetadata = []string{
 type Objects struct {
 	options           Options
 	visit             func(format.Record) error
-	restore           func(item.Value) item.Value // if set, puts back what JSON could not express
-	seen              map[item.Digest]bool        // if set, an object that is repeated exactly counts once
+	restore           func(item.Value, schema.Type) item.Value // If set, it puts back what JSON could not express.
+	seen              map[item.Digest]bool                     // If set, an object that is repeated exactly counts once.
+	ownKeys           []string                                 // the key columns that no label supplies
+	ownsValues        bool                                     // Nobody else has the values, so rows may be changed in place.
+	numbers           numberWatch
 	sawPut, sawDelete bool
+	droppedLabel      bool // A row had a label that is nowhere in its item.
 }
 
 // NewObjects returns a reader for rows that come one by one, and not in a file.
 func NewObjects(options Options, visit func(format.Record) error) *Objects {
-	return &Objects{options: options, visit: visit}
+	isLabel := func(name string) bool { return options.LabelField != "" && isSameName(name, options.LabelField) }
+	return &Objects{options: options, visit: visit, ownKeys: slices.DeleteFunc(slices.Clone(options.KeyColumns), isLabel)}
+}
+
+// Position is where an object is.
+type Position struct {
+	Place    format.Place
+	Label    string // its name in an object of label to row
+	HasLabel bool
+	isTop    bool // Nothing in its file encloses it.
 }
 
 // ReadText visits the row that one JSON value spells.
-func (d *Objects) ReadText(place format.Place, text string) error {
-	value, err := item.ParseJSONSpelled(text, d.options.WantsText)
+func (d *Objects) ReadText(at Position, text string) error {
+	value, spelled, err := d.parse(text)
 	if err != nil {
-		return d.reject(place, syntaxCause(err, []byte(text), 0))
-	}
-	if d.restore != nil {
-		value = d.restore(value)
+		return d.reject(at.Place, syntaxCause(err, []byte(text), 0))
 	}
 	if d.seen != nil {
 		digest := value.Members().Digest()
@@ -51,80 +65,146 @@ func (d *Objects) ReadText(place format.Place, text string) error {
 		}
 		d.seen[digest] = true
 	}
-	return d.ReadValue(place, value)
+	return d.read(at, value, spelled)
 }
+
+// ReadValue visits the row that a value holds, and leaves the value as it is.
+func (d *Objects) ReadValue(at Position, value item.Value) error { return d.read(at, value, nil) }
 
 func (d *Objects) reject(place format.Place, cause error) error {
 	return d.visit(format.Record{Place: place, Err: cause})
 }
 
-// ReadValue visits the row that a value holds. The record shares memory with the value.
-func (d *Objects) ReadValue(place format.Place, value item.Value) error {
+// read visits a value's row. Spelled, if set, is that row with its numbers as text.
+func (d *Objects) read(at Position, value item.Value, spelled item.Item) error {
 	switch value.Kind() {
 	case item.KindMap:
 	case item.KindInvalid:
-		return d.reject(place, value.Err())
+		return d.reject(at.Place, value.Err())
 	case item.KindAbsent:
-		return d.reject(place, errors.New("a row must be an object, not a null"))
+		return d.reject(at.Place, errors.New("a row must be an object, not a null"))
 	default:
-		return d.reject(place, fmt.Errorf("a row must be an object, not a %s", value.Kind()))
+		return d.reject(at.Place, fmt.Errorf("a row must be an object, not a %s", value.Kind()))
 	}
-	row, err := d.unwrap(value.Members())
-	switch {
-	case err != nil:
-		return place.Wrap(err)
-	case d.isDynamoDBJSON(row):
-		return d.visit(format.Record{Place: place, Item: item.FromDynamoDBJSON(row), ExactTypes: true})
+	row, envelope, err := d.unwrap(value.Members())
+	if err == nil {
+		err = d.checkRequest(envelope)
 	}
-	return d.visit(format.Record{Place: place, Item: row})
+	if err != nil {
+		return at.Place.Wrap(err)
+	}
+	if at.isTop && envelope == "" && d.looksLabelled(row) {
+		return d.reject(at.Place, fmt.Errorf("the key is missing: the object lacks %s; if it holds rows under labels, "+
+			"set `label_field` to the attribute that takes the label", format.QuoteAll(d.ownKeys)))
+	}
+	if !d.ownsValues {
+		row = slices.Clone(row)
+	}
+	decode := d.decoderOf(row)
+	record := format.Record{Place: at.Place, Item: row, ExactTypes: decode != nil, Spelled: d.spellings(row, spelled, decode != nil)}
+	if d.restore != nil {
+		for i, attr := range row {
+			row[i].Value = d.restore(attr.Value, d.options.TypeOf(attr.Name))
+		}
+		record.Item = item.New(row) // This drops an empty set.
+	}
+	if decode != nil {
+		record.Item = decode(record.Item)
+	} else {
+		d.checkForeignForms(record.Item)
+	}
+	if at.HasLabel {
+		d.addLabel(&record, at.Label)
+	}
+	return d.visit(record)
 }
+
+// These lead from an envelope of AWS's to the row in it.
+const (
+	inItem          = "/Item"
+	inPutRequest    = "/PutRequest/Item"
+	inDeleteRequest = "/DeleteRequest/Key"
+)
 
 // unwrap takes a row out of the envelope that an AWS tool has put it in. An object
 // that has a key is a row itself, whatever its other attributes are called.
-func (d *Objects) unwrap(document item.Item) (item.Item, error) {
+func (d *Objects) unwrap(document item.Item) (row item.Item, envelope jsontext.Pointer, err error) {
 	if d.keyValue(document).Kind() != item.KindAbsent {
-		return document, nil
+		return document, "", nil
 	}
 	has := func(name string) bool { return document.Get(name).Kind() == item.KindMap }
 	if has("Keys") && (has("Metadata") || has("NewImage") || has("OldImage")) {
-		return nil, errIncremental
+		return nil, "", errIncremental
 	}
 	content := document.Filter(func(name string) bool { return !slices.Contains(awsMetadata, name) })
 	if len(content) != 1 || !has(content[0].Name) {
-		return document, nil
+		return document, "", nil
 	}
 	inner := content[0].Value.Members()
 	switch content[0].Name {
 	case "Item":
-		return inner, nil
+		return inner, inItem, nil
 	case "PutRequest":
-		d.sawPut, document = true, inner.Get("Item").Members()
+		return inner.Get("Item").Members(), inPutRequest, nil
 	case "DeleteRequest":
-		d.sawDelete, document = true, inner.Get("Key").Members()
+		return inner.Get("Key").Members(), inDeleteRequest, nil
 	}
+	return document, "", nil
+}
+
+func (d *Objects) checkRequest(envelope jsontext.Pointer) error {
+	d.sawPut = d.sawPut || envelope == inPutRequest
+	d.sawDelete = d.sawDelete || envelope == inDeleteRequest
 	switch {
 	case d.sawDelete && !d.options.Deletes:
-		return nil, errDeletes
+		return errDeletes
 	case d.sawDelete && d.sawPut:
-		return nil, errMixed
+		return errMixed
 	}
-	return document, nil
+	return nil
+}
+
+// isSameName compares the name in a file with one in an argument, case aside.
+func isSameName(name, wanted string) bool { return strings.EqualFold(strings.TrimSpace(name), wanted) }
+
+// lookUp returns the attribute of a name, or else one that differs from it only in case.
+func lookUp(row item.Item, wanted string) item.Value {
+	if value := row.Get(wanted); value.Kind() != item.KindAbsent {
+		return value
+	}
+	if i := slices.IndexFunc(row, func(attr item.Attr) bool { return isSameName(attr.Name, wanted) }); i >= 0 {
+		return row[i].Value
+	}
+	return item.Value{}
+}
+
+// hasTypeTag reports whether a value is DynamoDB JSON, in any dialect.
+func hasTypeTag(value item.Value) bool {
+	return len(value.Members()) == 1 && item.KindOfDataPipelineTag(value.Members()[0].Name) != item.KindAbsent
 }
 
 // keyValue returns the first key column's value that is a scalar or has a type tag.
 func (d *Objects) keyValue(document item.Item) item.Value {
 	for _, name := range d.options.KeyColumns {
-		value := document.Get(name)
-		if kind := value.Kind(); value.IsTyped() || (kind != item.KindAbsent && kind != item.KindMap) {
+		value := lookUp(document, name)
+		if kind := value.Kind(); hasTypeTag(value) || (kind != item.KindAbsent && kind != item.KindMap) {
 			return value
 		}
 	}
 	return item.Value{}
 }
 
-func (d *Objects) isDynamoDBJSON(row item.Item) bool {
-	if len(d.options.KeyColumns) == 0 {
-		return len(row) > 0 && !slices.ContainsFunc(row, func(attr item.Attr) bool { return !attr.Value.IsTyped() })
+// decoderOf returns nil for a row of plain JSON. The key tells, where the row has one of its own.
+func (d *Objects) decoderOf(row item.Item) func(item.Item) item.Item {
+	key := d.keyValue(row)
+	isPlain := func(attr item.Attr) bool { return !attr.Value.IsTyped() }
+	switch {
+	case key.IsTyped():
+		return item.FromDynamoDBJSON
+	case hasTypeTag(key):
+		return item.FromDataPipelineJSON
+	case len(d.ownKeys) == 0 && len(row) > 0 && !slices.ContainsFunc(row, isPlain):
+		return item.FromDynamoDBJSON
 	}
-	return d.keyValue(row).IsTyped()
+	return nil
 }

@@ -4,32 +4,34 @@ package json
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
 )
 
 // Options says how to tell rows from what surrounds them.
 type Options struct {
 	KeyColumns []string // An object that has these is a row.
 	Selection  format.Selection
-	LabelField string                      // If set, the attribute that takes the label of a row.
-	Deletes    bool                        // The load deletes, so DeleteRequest entries are rows.
-	WantsText  func(jsontext.Pointer) bool // If set, says where in a row a number keeps its spelling.
-	Warn       func(warning string)
+	LabelField string // If set, the attribute that takes the label of a row.
+	Deletes    bool   // The load deletes, so DeleteRequest entries are rows.
+
+	TypeOf       func(name string) schema.Type // It gives the type that an attribute is declared to have, if any.
+	IsNamed      func(name string) bool        // An argument or a key names the attribute.
+	Placeholders []string                      // Records give the spelling of these attributes.
+	Warn         func(warning string)
 }
 
 // Text is JSON that can be read from its start more than once. It may have been YAML.
 type Text struct {
 	Origin  *format.Origin
 	Open    func() (io.Reader, error)
-	Restore func(item.Value) item.Value // If set, puts back in a row what JSON could not express.
+	Restore func(item.Value, schema.Type) item.Value // If set, puts back in a value what JSON could not express.
 }
 
 // Read visits every row of a JSON file.
@@ -39,16 +41,18 @@ func Read(s *format.Stream, options Options, visit func(format.Record) error) er
 
 // Read visits every row of the text.
 func (t Text) Read(options Options, visit func(format.Record) error) error {
-	objects := Objects{options: options, visit: visit, restore: t.Restore}
+	objects := NewObjects(options, visit)
+	objects.restore, objects.ownsValues = t.Restore, true
 	return (&file{Objects: objects, origin: t.Origin, open: t.Open}).read()
 }
 
 // file is one reading of a Text.
 type file struct {
-	Objects
+	*Objects
 	origin  *format.Origin
 	open    func() (io.Reader, error)
 	scanner *scanner
+	cutBy   string // the member by which the latest page says that more rows follow
 }
 
 // read makes two passes. The first finds out where the rows are, and ends at once in
@@ -70,10 +74,7 @@ func (f *file) read() error {
 	if wrapper.isModel() {
 		f.seen = map[item.Digest]bool{}
 	}
-	if len(wrapper.remarks) > 0 {
-		f.options.Warn(fmt.Sprintf("%s: only the arrays of rows are loaded, not %s beside them", f.origin.Name, format.QuoteAll(wrapper.remarks)))
-	}
-	starts, err := f.selectGroups(wrapper.groups)
+	starts, err := f.selectGroups(wrapper)
 	if err != nil {
 		return err
 	}
@@ -82,25 +83,23 @@ func (f *file) read() error {
 			return err
 		}
 	}
+	if f.cutBy != "" {
+		f.warn("its last page has %s, so the file is not the whole table; load the later pages too, or remove that member", f.cutBy)
+	}
+	if f.droppedLabel && !f.options.Deletes {
+		f.warn("the labels of its rows are not loaded; set `label_field` to the attribute that takes them, which `remove_fields` may then leave out")
+	}
 	return nil
+}
+
+func (f *file) warn(message string, args ...any) {
+	f.options.Warn(f.origin.At(0).Errorf(message, args...).Error())
 }
 
 func (f *file) rewind() error {
 	text, err := f.open()
 	f.scanner = newScanner(text, f.origin)
 	return err
-}
-
-// selectGroups returns the offsets of the chosen groups, in the order of the file.
-func (f *file) selectGroups(groups []rowGroup) ([]int64, error) {
-	parts, starts := partsOf(groups)
-	chosen, err := f.options.Selection.Choose(parts, "sets of rows")
-	var offsets []int64
-	for _, i := range chosen {
-		offsets = append(offsets, starts[i]...)
-	}
-	slices.Sort(offsets)
-	return offsets, err
 }
 
 // readGroupAt reads the rows in the array or object whose bracket ends at the offset.
@@ -119,12 +118,12 @@ func (f *file) readGroupAt(offset int64) error {
 
 // readRows reads what follows an opening bracket.
 func (f *file) readRows(opening jsontext.Kind) error {
-	return f.scanner.fault(f.scanner.untilClosed(opening, func(string) error {
+	return f.scanner.fault(f.scanner.untilClosed(opening, func(label string) error {
 		text, place, err := f.scanner.row()
 		if err != nil {
 			return err
 		}
-		return f.ReadText(place, text)
+		return f.ReadText(Position{Place: place, Label: label, HasLabel: opening == '{'}, text)
 	}))
 }
 
@@ -148,7 +147,7 @@ func (f *file) readStream() error {
 			return nil
 		case err == nil:
 			oneALine = oneALine && !strings.Contains(text, "\n")
-			err = f.ReadText(place, text)
+			err = f.ReadText(Position{Place: place, isTop: true}, text)
 		case isSyntax && oneALine:
 			err = f.rejectLine(err, lines == 0)
 		default:
@@ -169,6 +168,9 @@ func (f *file) rejectLine(syntaxErr error, isFirst bool) error {
 	if bytes.HasPrefix(f.scanner.UnreadBuffer(), []byte("{Item:")) {
 		return format.ErrIon
 	}
+	if isFirst && controlSeparated.Match(f.scanner.UnreadBuffer()) {
+		return errOldPipeline
+	}
 	next, err := f.scanner.skipLine()
 	switch {
 	case err != nil:
@@ -179,7 +181,7 @@ func (f *file) rejectLine(syntaxErr error, isFirst bool) error {
 		return fault
 	}
 	if placed, ok := errors.AsType[*format.PlaceError](fault); ok && placed.Place.Line > place.Line {
-		cause = errCutShort // the decoder ran on into the next line
+		cause = errCutShort // The decoder ran on into the next line.
 	}
 	return f.reject(place, cause)
 }

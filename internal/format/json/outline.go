@@ -1,7 +1,10 @@
 package json
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -15,18 +18,31 @@ import (
 // How many objects deep a wrapper may hold its rows.
 const maxWrapperDepth = 4
 
+// topLevel is the name by which `select` means the outermost object itself.
+const topLevel = "."
+
 // rowGroup is an array of rows, or an object of label to row, inside a wrapper.
 type rowGroup struct {
-	format.Part
-	start   int64 // the offset just after its opening bracket
-	inModel bool  // of NoSQL Workbench, where a table and its facets may repeat an item
+	format.Part       // Minor means that it is empty.
+	start       int64 // the offset just after its opening bracket
+	page        int   // which of the file's outermost values it is in
+	isNull      bool  // A null stands where its name promises rows.
+	hasKeys     bool  // It is an array whose first object has the key.
+	isFailure   bool  // Its name, or its only label, is one that reports of errors have.
+	inModel     bool  // It is in a model of NoSQL Workbench, where a table and its facets may repeat an item.
+}
+
+func newGroup(path string) rowGroup {
+	return rowGroup{Part: format.Part{Name: cmp.Or(path, topLevel)}}
 }
 
 // outline is what the first pass has learned about one value.
 type outline struct {
 	isRow     bool
-	isTyped   bool // it has the form {"S": …}
-	hasFields bool // members that are neither rows nor AWS's metadata
+	isScalar  bool // It is an object that stands for one value, as {"S": …} does.
+	isTyped   bool // Its key is DynamoDB JSON, so all that is in it is attributes.
+	isEmpty   bool // It is an object without members.
+	hasFields bool // It has members that are neither rows nor AWS's metadata.
 	groups    []rowGroup
 	remarks   []string // objects that have a key but lie beside arrays of rows, as a cursor does
 }
@@ -59,14 +75,15 @@ func (f *file) outlineFile() (whole outline, err error) {
 	selected, values := false, 0
 	for ; err == nil && f.scanner.PeekKind() == '{'; values++ {
 		var value outline
-		value, err = f.outlineObject("", 0)
+		value, err = f.outlineTop(values)
 		whole.include(value)
 		whole.hasFields = whole.hasFields || value.hasFields
 		// Several objects with fields of their own are rows too, though they lack their keys.
 		whole.isRow = whole.isRow || value.isRow || value.groups == nil || (values > 0 && whole.hasFields)
 		if f.hasSelection() {
-			parts, _ := partsOf(value.groups)
-			selected = selected || format.FindPart(parts, f.options.Selection.Select) != nil
+			selected = selected || format.FindPart(partsOf(value.groups), f.options.Selection.Select) != nil
+		} else if value.isRow && !value.isTyped && values == 0 && err == nil && f.scanner.PeekKind() == 0 {
+			return outline{}, f.checkOnlyRow(value.groups)
 		} else if whole.isRow {
 			return outline{}, nil
 		}
@@ -81,9 +98,14 @@ func (f *file) outlineFile() (whole outline, err error) {
 	case isBroken && !mayBeBadLine:
 		return outline{}, f.scanner.fault(err)
 	case !errors.Is(err, io.EOF):
-		return outline{}, nil // an array, or a fault for the second pass to judge
+		return outline{}, nil // It is an array, or a fault for the second pass to judge.
 	case selected:
 		return outline{groups: whole.groups}, nil
+	case f.hasSelection() && f.options.Selection.Select != topLevel && values == 1 && whole.groups == nil:
+		return outline{}, fmt.Errorf("`select` is %q, but the file is one object without a set of rows, as after a failed export; "+
+			"if its rows are under labels, set `label_field`", f.options.Selection.Select)
+	case f.hasSelection() && f.options.Selection.Select != topLevel && values == 1:
+		return whole, nil // Choosing among them says what the file has.
 	case whole.isRow, whole.hasFields && whole.filledGroups() == 0 && !whole.isModel():
 		return outline{}, nil
 	}
@@ -94,42 +116,99 @@ func (f *file) hasSelection() bool {
 	return f.options.Selection.Select != "" && f.options.Selection.Select != "*"
 }
 
+// outlineTop outlines one of the file's outermost objects.
+func (f *file) outlineTop(page int) (value outline, err error) {
+	f.cutBy = ""
+	if f.options.LabelField != "" && len(f.ownKeys) == 0 {
+		value.groups, _, err = f.outlineLabels("", 0)
+	} else {
+		value, err = f.outlineObject("", 0)
+	}
+	for i := range value.groups {
+		value.groups[i].page = page
+	}
+	return value, err
+}
+
 func (f *file) outlineObject(path string, depth int) (outline, error) {
 	var object outline
-	var labels []string // of the members that are rows
-	asGroup := rowGroup{Part: format.Part{Name: path}}
-	members, keys := 0, 0
+	var labels []string   // of the members that are rows
+	var arrays []rowGroup // that are members themselves
+	asGroup := newGroup(path)
+	members, keys, nearKeys := 0, 0, 0
 	err := f.each('{', &asGroup.start, func(name string) error {
 		members++
-		object.isTyped = members == 1 && item.KindOfTag(name) != item.KindAbsent
-		kind, isKey := f.scanner.PeekKind(), slices.Contains(f.options.KeyColumns, name)
-		isSettled := object.isRow && (depth > 0 || !f.hasSelection())
-		if isSettled || (!isKey && slices.Contains(awsMetadata, name)) {
+		object.isScalar = members == 1 && (item.KindOfDataPipelineTag(name) != item.KindAbsent || slices.Contains(mongoTags, name))
+		kind, isKey := f.scanner.PeekKind(), slices.Contains(f.ownKeys, name)
+		if object.isRow && depth > 0 {
 			return f.scanner.SkipValue()
+		} else if !isKey && slices.Contains(awsMetadata, name) {
+			return f.skipMetadata(name)
 		}
-		member, err := f.outlineMember(joinPath(path, name), depth)
+		memberPath := joinPath(path, name)
+		member, err := f.outlineMember(memberPath, depth)
+		isScalar := member.isScalar || (kind != '{' && kind != '[')
+		object.hasFields = object.hasFields || (member.groups == nil && !member.isRow)
 		switch {
-		case isKey && (member.isTyped || (kind != '{' && kind != '[')):
+		case isKey && isScalar:
 			keys++
-			object.isRow = object.isRow || keys == len(f.options.KeyColumns)
+			object.isTyped = member.isScalar
+			object.isRow = object.isRow || keys == len(f.ownKeys)
+		case isScalar && slices.ContainsFunc(f.ownKeys, func(key string) bool { return isSameName(name, key) }):
+			nearKeys++
 		case kind == '{' && slices.Contains(envelopes, name):
 			object.isRow = true
 		case member.isRow:
 			labels = append(labels, name)
 			f.scanner.text.Renew()
+			return err
+		case kind == 'n' || member.isEmpty:
+			member.groups = f.hollowGroup(memberPath, name, kind)
+			fallthrough
 		default:
 			object.include(member)
 		}
-		object.hasFields = object.hasFields || (member.groups == nil && !member.isRow)
+		if kind != '{' || member.isEmpty {
+			arrays = append(arrays, member.groups...)
+		}
 		return err
 	})
-	object.isRow = object.isRow || (len(f.options.KeyColumns) == 0 && object.hasFields)
+	object.isEmpty = members == 0
+	// A key in another case is weaker evidence, which rows inside the object outweigh.
+	hasNearKey := nearKeys > 0 && keys+nearKeys == len(f.ownKeys) && !slices.ContainsFunc(object.groups, func(group rowGroup) bool { return group.hasKeys })
+	object.isRow = object.isRow || hasNearKey || (len(f.ownKeys) == 0 && object.hasFields)
 	if len(labels) > object.filledGroups() {
-		object.groups, object.remarks = []rowGroup{asGroup}, nil
+		asGroup.isFailure = len(labels) == 1 && failureName.MatchString(labels[0])
+		object.groups, object.remarks = append(arrays, asGroup), nil
 	} else {
 		object.remarks = append(object.remarks, labels...)
 	}
 	return object, err
+}
+
+// hollowGroup makes a set of a null or an empty object that stands where rows are expected.
+// An empty set keeps another from being taken in its place.
+func (f *file) hollowGroup(path, name string, kind jsontext.Kind) []rowGroup {
+	group := rowGroup{Part: format.Part{Name: path, Minor: true}, isNull: kind == 'n'}
+	if dataName.MatchString(name) || f.isSelected(group) || strings.EqualFold(name, f.options.Selection.Table) {
+		return []rowGroup{group}
+	}
+	return nil
+}
+
+func (f *file) isSelected(group rowGroup) bool {
+	return f.hasSelection() && format.FindPart([]format.Part{group.Part}, f.options.Selection.Select) != nil
+}
+
+// Members by which AWS says that a reply is not all there is.
+var continuations = []string{"LastEvaluatedKey", "NextToken", "UnprocessedKeys"}
+
+func (f *file) skipMetadata(name string) error {
+	raw, err := f.scanner.ReadValue()
+	if slices.Contains(continuations, name) && raw.Kind() != 'n' && len(bytes.Trim(raw, "{}\" \t\r\n")) > 0 {
+		f.cutBy = name
+	}
+	return err
 }
 
 func (f *file) outlineMember(path string, depth int) (member outline, err error) {
@@ -175,11 +254,15 @@ func (f *file) outlineArray(name string) ([]rowGroup, error) {
 	group, hasObject := rowGroup{Part: format.Part{Name: name, Minor: true}}, false
 	err := f.each('[', &group.start, func(string) error {
 		group.Minor = false
-		if f.scanner.PeekKind() == '{' {
-			hasObject = true
+		isObject := f.scanner.PeekKind() == '{'
+		if isObject {
 			f.scanner.text.Renew()
 		}
-		_, err := f.scanner.ReadValue()
+		raw, err := f.scanner.ReadValue()
+		if isObject && !hasObject {
+			first, _ := item.ParseJSON(string(raw)) // The second pass reports a fault.
+			hasObject, group.hasKeys = true, f.hasKey(first.Members())
+		}
 		return err
 	})
 	if group.start == 0 || (!hasObject && !group.Minor) {
@@ -210,7 +293,7 @@ func (f *file) outlineModel() ([]rowGroup, error) {
 	}
 	err := f.each('[', new(int64), func(string) error {
 		first := len(groups)
-		// A table without data is an empty part, so that it cannot give way to another table.
+		// A table without data is an empty set, so that it cannot give way to another table.
 		groups = append(groups, rowGroup{Part: format.Part{Minor: true}})
 		err := f.each('{', new(int64), member)
 		for i := range groups[first:] {
@@ -219,20 +302,4 @@ func (f *file) outlineModel() ([]rowGroup, error) {
 		return err
 	})
 	return groups, err
-}
-
-// partsOf joins the groups of one name, and gives the offsets of each part's groups.
-func partsOf(groups []rowGroup) (parts []format.Part, starts [][]int64) {
-	indexOf := map[string]int{}
-	for _, group := range groups {
-		i, known := indexOf[group.Name]
-		if !known {
-			i, indexOf[group.Name] = len(parts), len(parts)
-			parts, starts = append(parts, group.Part), append(starts, nil)
-		}
-		if !group.Minor {
-			parts[i].Minor, starts[i] = false, append(starts[i], group.start)
-		}
-	}
-	return parts, starts
 }

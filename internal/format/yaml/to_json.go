@@ -3,7 +3,6 @@ package yaml
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,22 +10,15 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"terraform-provider-dynamodb/internal/format"
-	"terraform-provider-dynamodb/internal/item"
-)
-
-// JSON has no binary values or sets, so these travel as objects of one member.
-const (
-	binaryMarker = "\x00!!binary"
-	setMarker    = "\x00!!set"
 )
 
 // yamlWriter writes YAML nodes as JSON, each on the line that it came from.
 type yamlWriter struct {
-	origin *format.Origin
-	onTag  func() // called for each marker
-	json   []byte
-	line   int
-	sizes  map[*yaml.Node]int // of anchors, or -1 while one is being measured
+	origin   *format.Origin
+	onMarker func()
+	json     []byte
+	line     int
+	sizes    map[*yaml.Node]int // of anchors, or -1 while one is being measured
 }
 
 func (w *yamlWriter) convert(document *yaml.Node) ([]byte, error) {
@@ -66,7 +58,8 @@ func (w *yamlWriter) measure(node *yaml.Node) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if size += childSize; size > maxYAMLBytes {
+		size += childSize
+		if size > maxYAMLBytes {
 			return 0, place.Wrap(errYAMLTooLarge)
 		}
 	}
@@ -95,26 +88,29 @@ func (w *yamlWriter) value(node *yaml.Node) error {
 	switch {
 	case tag != "" && !strings.HasPrefix(tag, "!!"):
 		return w.origin.At(node.Line).Errorf("the value has a tag, which is not supported; put text that starts with ! in quotes")
-	case node.Kind == yaml.SequenceNode:
+	case node.Kind == yaml.SequenceNode && (tag == "" || tag == "!!seq"):
 		return w.sequence(node.Content, 1)
-	case node.Kind == yaml.MappingNode && tag == "!!set":
-		return w.marked(setMarker, func() error { return w.sequence(node.Content, 2) })
-	case node.Kind == yaml.MappingNode:
+	case node.Kind == yaml.MappingNode && (tag == "" || tag == "!!map"):
 		return w.mapping(node)
-	case tag == "!!binary":
-		return w.marked(binaryMarker, func() error { return w.quoted(strings.Join(strings.Fields(node.Value), "")) })
-	case tag == "!!str", tag == "" && node.Style&^yaml.FlowStyle != 0:
+	case node.Kind == yaml.MappingNode && tag == "!!set":
+		return w.set(node)
+	case node.Kind != yaml.ScalarNode:
+	case tag == "!!str", tag == "!!timestamp", tag == "" && node.Style&^yaml.FlowStyle != 0:
 		return w.quoted(node.Value)
+	case tag == "":
+		return w.plain(node.Value)
+	case slices.Contains(scalarTags, tag):
+		return w.marked(tag, node.Value)
 	}
-	return w.plain(node.Value)
+	return w.origin.At(node.Line).Errorf("the value has a tag that is not supported for it, such as !!omap or one of Python's; remove the tag")
 }
 
-func (w *yamlWriter) marked(marker string, content func() error) error {
-	w.onTag()
+func (w *yamlWriter) set(node *yaml.Node) error {
+	w.onMarker()
 	w.json = append(w.json, '{')
-	err := w.quoted(marker)
+	err := w.quoted(setMarker)
 	w.json = append(w.json, ':')
-	err = errors.Join(err, content())
+	err = errors.Join(err, w.sequence(node.Content, 2))
 	w.json = append(w.json, '}')
 	return err
 }
@@ -122,34 +118,6 @@ func (w *yamlWriter) marked(marker string, content func() error) error {
 func (w *yamlWriter) quoted(text string) (err error) {
 	w.json, err = jsontext.AppendQuote(w.json, text)
 	return err
-}
-
-// Decimal numbers only. In data, 007, 0x1F, 1_000 and +4930123 are codes, and stay text.
-var yamlNumber = regexp.MustCompile(`^(-?)(0|[1-9][0-9]*)?(?:\.([0-9]*))?([eE][-+]?[0-9]+)?$`)
-
-func (w *yamlWriter) plain(text string) error {
-	switch text {
-	case "", "~", "null", "Null", "NULL":
-		w.json = append(w.json, "null"...)
-		return nil
-	case "true", "True", "TRUE", "false", "False", "FALSE":
-		w.json = append(w.json, strings.ToLower(text)...)
-		return nil
-	}
-	if !strings.ContainsAny(text[:1], "-.0123456789") {
-		return w.quoted(text)
-	}
-	if jsontext.Value(text).IsValid() {
-		w.json = append(w.json, text...)
-		return nil
-	}
-	parts := yamlNumber.FindStringSubmatch(text)
-	if parts == nil || parts[2]+parts[3] == "" {
-		return w.quoted(text)
-	}
-	// Only .5 and 5. are left, which JSON wants with a digit on both sides.
-	w.json = append(w.json, parts[1]+max(parts[2], "0")+"."+max(parts[3], "0")+parts[4]...)
-	return nil
 }
 
 func (w *yamlWriter) sequence(nodes []*yaml.Node, step int) error {
@@ -221,24 +189,4 @@ func (w *yamlWriter) member(name string, value *yaml.Node) error {
 	err := w.value(value)
 	w.json = append(w.json, ',')
 	return err
-}
-
-// restoreTags turns markers into the values that they stand for, in place.
-func restoreTags(value item.Value) item.Value {
-	elements, members := value.Elements(), value.Members()
-	for i := range elements {
-		elements[i] = restoreTags(elements[i])
-	}
-	for i := range members {
-		members[i].Value = restoreTags(members[i].Value)
-	}
-	switch {
-	case value.Kind() != item.KindMap:
-		return value
-	case len(members) == 1 && members[0].Name == binaryMarker:
-		return item.Base64(members[0].Value.Text())
-	case len(members) == 1 && members[0].Name == setMarker:
-		return item.Set(members[0].Value.Elements())
-	}
-	return item.Map(item.New(members))
 }

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/format/json"
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
 )
 
 const maxYAMLBytes = 64 << 20
@@ -26,13 +27,13 @@ func Read(s *format.Stream, options json.Options, visit func(format.Record) erro
 	if err := checkYAMLText(s); err != nil {
 		return err
 	}
-	hasTags := false
+	hasMarkers := false
 	file := json.Text{Origin: s.Origin}
-	file.Restore = func(row item.Value) item.Value {
-		if !hasTags {
-			return row
+	file.Restore = func(value item.Value, declared schema.Type) item.Value {
+		if !hasMarkers {
+			return value
 		}
-		return restoreTags(row)
+		return restore(value, declared)
 	}
 	var latest *yamlText
 	file.Open = func() (io.Reader, error) {
@@ -46,7 +47,7 @@ func Read(s *format.Stream, options json.Options, visit func(format.Record) erro
 		if err != nil {
 			return nil, err
 		}
-		latest = &yamlText{writer: yamlWriter{origin: s.Origin, line: 1, onTag: func() { hasTags = true }}}
+		latest = &yamlText{writer: yamlWriter{origin: s.Origin, line: 1, onMarker: func() { hasMarkers = true }}}
 		latest.loader, err = yaml.NewLoader(text)
 		return latest, err
 	}
@@ -123,7 +124,7 @@ func (y *yamlText) fault(err error) error {
 	}
 	message := load.Message
 	if strings.Contains(message, "anchor '") {
-		message = "an alias has no anchor; put text that starts with * in quotes" // its name may be such a text
+		message = "an alias has no anchor; put text that starts with * in quotes" // Its name may be such a text.
 	}
 	if load.ContextMsg != "" {
 		message = fmt.Sprintf("%s, %s from line %d", message, load.ContextMsg, load.ContextMark.Line)

@@ -73,9 +73,10 @@ func (a *inputArguments) input(ctx context.Context) (in source.Input, err error)
 
 func literalRows(items tftypes.Value) (rows []source.Literal, err error) {
 	rows = []source.Literal{}
-	add := func(label string, element tftypes.Value) {
+	add := func(row source.Literal, element tftypes.Value) {
 		value, failure := values.ToItem(element)
-		rows, err = append(rows, source.Literal{Label: label, Value: value}), cmp.Or(err, failure)
+		row.Value = value
+		rows, err = append(rows, row), cmp.Or(err, failure)
 	}
 	if !items.IsKnown() {
 		return nil, values.ErrUnknown
@@ -84,11 +85,11 @@ func literalRows(items tftypes.Value) (rows []source.Literal, err error) {
 	case tftypes.Object, tftypes.Map:
 		elements := values.ContentOf[map[string]tftypes.Value](items)
 		for _, name := range slices.Sorted(maps.Keys(elements)) {
-			add(fmt.Sprintf("items[%q]", name), elements[name])
+			add(source.Literal{Label: fmt.Sprintf("items[%q]", name), InMap: true, MapKey: name}, elements[name])
 		}
 	case tftypes.List, tftypes.Tuple, tftypes.Set:
 		for i, element := range values.ContentOf[[]tftypes.Value](items) {
-			add(fmt.Sprintf("items[%d]", i), element)
+			add(source.Literal{Label: fmt.Sprintf("items[%d]", i)}, element)
 		}
 	default:
 		return nil, errors.New("`items` must be a list or a map of rows; for text, use `content`")
