@@ -37,7 +37,11 @@ func (c *Caster) cast(value item.Value, to Type, path string) item.Value {
 	case (to.kind == KindList || to.kind == KindSet) && (kind == item.KindList || kind.IsSet()):
 		return c.elements(value.Elements(), to, elementPath(path))
 	}
-	if scalar := castScalar(value, to.Stored()); scalar.Kind() == to.Stored() {
+	scalar := castScalar(value, to.Stored())
+	if to.isTimeText() {
+		scalar = to.Convert(value, Notation{})
+	}
+	if scalar.Kind() == to.Stored() {
 		return scalar
 	}
 	c.Failed[path]++
@@ -97,7 +101,8 @@ func (c *Caster) members(members item.Item, to Type, path string) item.Item {
 func (c *Caster) elements(elements []item.Value, to Type, path string) item.Value {
 	cast := make([]item.Value, 0, len(elements))
 	for _, element := range elements {
-		if element = c.cast(element, to.Element(), path); to.kind == KindList || element.Kind() != item.KindNull {
+		element = c.cast(element, to.Element(), path)
+		if to.kind == KindList || element.Kind() != item.KindNull {
 			cast = append(cast, element)
 		}
 	}

@@ -22,6 +22,7 @@ func TestCastsFollowTerraformAndCountTheirLosses(t *testing.T) {
 		{"a=set(number)", `{"a":[2,"2.0",null,"x",1]}`, `!{"a":{"NS":["1","2"]}}`, "map[] map[a[]:1]"},
 		{"a=list(object({k=number}))", `{"a":[{"k":"x","z":1},{"z":2},3],"b":1}`, `{"a":[{"k":null},{},null]}`, "map[a[].z:2 b:1] map[a[]:1 a[].k:1]"},
 		{"a=map(number)", `{"a":{"p":"1","q":{}}}`, `{"a":{"p":1,"q":null}}`, "map[] map[a.*:1]"},
+		{"d=date,e=date,t=timestamp", `{"d":"14 Mar 2031","e":"soon","t":"2031-03-14T10:00+01:00"}`, `{"d":"2031-03-14","e":null,"t":"2031-03-14T09:00:00.000000000Z"}`, "map[] map[e:1]"},
 		{"a=number,t=epoch_seconds", `{"a":null,"t":"17"}`, `{"a":null,"t":17}`, "map[] map[]"},
 		{"a=json", `!{"a":{"M":{"b":{"BS":["AQ=="]},"l":{"L":[{"N":"1"},{"NULL":true},{"S":"\""}]}}}}`,
 			`{"a":"{\"b\":[\"AQ==\"],\"l\":[1,null,\"\\\"\"]}"}`, "map[] map[]"},
@@ -42,7 +43,7 @@ func TestCastsFollowTerraformAndCountTheirLosses(t *testing.T) {
 
 func strictTypes(depth int) *rapid.Generator[schema.Type] {
 	leaves := rapid.SampledFrom([]schema.Type{
-		schema.String, schema.Number, schema.Bool, schema.Binary, schema.JSON, schema.EpochSeconds,
+		schema.String, schema.Number, schema.Bool, schema.Binary, schema.JSON, schema.EpochSeconds, schema.Date, schema.Timestamp,
 		schema.Set(schema.String), schema.Set(schema.Number), schema.Set(schema.Binary),
 	})
 	if depth == 0 {

@@ -76,9 +76,14 @@ func (t Type) convertScalar(value item.Value) item.Value {
 		return item.String(value.Text())
 	case t.kind == KindBool && isNumber:
 		return parseBool(value.Text())
+	case t.isTimeText() && isNumber:
+		return t.parseTime(value.Text(), "")
 	}
 	return t.mismatch(value)
 }
+
+// isTimeText reports whether the type is a time that is stored as text.
+func (t Type) isTimeText() bool { return t.kind == KindDate || t.kind == KindTimestamp }
 
 func (t Type) mismatch(value item.Value) item.Value {
 	return item.Invalid(fmt.Errorf("a %s does not fit the type %s", value.Kind(), t.kind))

@@ -10,7 +10,7 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-const typeList = "string, number, bool, binary, json, epoch_seconds, set(T), list(T), map(T) and object({name = T})"
+const typeList = "string, number, bool, binary, json, date, timestamp, epoch_seconds, set(T), list(T), map(T) and object({name = T})"
 
 // Parse reads a type expression, such as list(object({sku = string})). It does not
 // use HCL's parser, which would normalise the Unicode of member names.

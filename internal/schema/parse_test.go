@@ -14,6 +14,8 @@ import (
 var typeSpellings = map[string]string{
 	"string":                            "string",
 	" set( number ) ":                   "set(number)",
+	"set( date )":                       "set(date)",
+	"map(timestamp)":                    "map(timestamp)",
 	"set(epoch_seconds)":                "set(epoch_seconds)",
 	"map(list(json))":                   "map(list(json))",
 	"object({})":                        "object({})",

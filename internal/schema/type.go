@@ -25,6 +25,8 @@ const (
 	KindBinary
 	KindJSON
 	KindEpochSeconds
+	KindDate
+	KindTimestamp
 	KindSet
 	KindList
 	KindMap
@@ -39,6 +41,8 @@ var kindNames = [...]string{
 	KindBinary:       "binary",
 	KindJSON:         "json",
 	KindEpochSeconds: "epoch_seconds",
+	KindDate:         "date",
+	KindTimestamp:    "timestamp",
 	KindSet:          "set",
 	KindList:         "list",
 	KindMap:          "map",
@@ -62,6 +66,8 @@ var (
 	Binary       = Type{kind: KindBinary}
 	JSON         = Type{kind: KindJSON}
 	EpochSeconds = Type{kind: KindEpochSeconds}
+	Date         = Type{kind: KindDate}
+	Timestamp    = Type{kind: KindTimestamp}
 )
 
 // Set returns set(element). The element must be stored as a string, number or binary.
@@ -114,7 +120,7 @@ func (t Type) Member(name string) Type {
 // Stored is the DynamoDB type of the type's values, or item.KindAbsent if it varies.
 func (t Type) Stored() item.Kind {
 	switch t.kind {
-	case KindString:
+	case KindString, KindDate, KindTimestamp:
 		return item.KindString
 	case KindNumber, KindEpochSeconds:
 		return item.KindNumber
