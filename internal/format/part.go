@@ -66,19 +66,3 @@ func FindPart(parts []Part, name string) []int {
 	}
 	return nil
 }
-
-// Fold removes differences of case and spaces.
-func Fold(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), "")) }
-
-// QuoteAll lists names for a message.
-func QuoteAll(names []string) string {
-	const shown = 20
-	var quoted []string
-	for _, name := range names[:min(len(names), shown)] {
-		quoted = append(quoted, fmt.Sprintf("%q", name))
-	}
-	if len(names) > shown {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return strings.Join(quoted, ", ")
-}

@@ -24,6 +24,14 @@ type Cells struct {
 	Place Place
 	Text  []string     // each cell as it is shown
 	Typed []item.Value // for a sheet, the value of each cell that is not text
+	Err   error        // The row cannot be read, though the rows after it can.
+}
+
+// Clone returns a row that outlasts the reader's next one.
+func (c *Cells) Clone() *Cells {
+	clone := *c
+	clone.Text, clone.Typed = slices.Clone(c.Text), slices.Clone(c.Typed)
+	return &clone
 }
 
 // Widen adds empty cells to a sheet's row until it has the width.

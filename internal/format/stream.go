@@ -3,6 +3,7 @@ package format
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 
@@ -26,13 +27,28 @@ var ErrRowTooLarge = errors.New("the row is larger than the limit of 16 MB")
 // Stream is an open file, which can be read from its start more than once.
 type Stream struct {
 	Origin   *Origin
+	ctx      context.Context
 	raw      *io.SectionReader
 	encoding string
 }
 
 // NewStream returns the stream of a file's stored bytes. An empty encoding is UTF-8.
-func NewStream(name string, raw *io.SectionReader, encoding string) *Stream {
-	return &Stream{Origin: &Origin{Name: name}, raw: raw, encoding: encoding}
+// Reading fails once the context ends, even in a file that never comes to a row.
+func NewStream(ctx context.Context, name string, raw *io.SectionReader, encoding string) *Stream {
+	raw = io.NewSectionReader(cancellableFile{ctx, raw}, 0, raw.Size())
+	return &Stream{Origin: &Origin{Name: name}, ctx: ctx, raw: raw, encoding: encoding}
+}
+
+type cancellableFile struct {
+	ctx context.Context
+	io.ReaderAt
+}
+
+func (f cancellableFile) ReadAt(to []byte, offset int64) (int, error) {
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return f.ReaderAt.ReadAt(to, offset)
 }
 
 // unpack returns the file's bytes, and whether they had to be decompressed.
@@ -47,7 +63,7 @@ func (s *Stream) unpack() (unpacked io.Reader, compressed bool, err error) {
 	default:
 		return raw, false, nil
 	}
-	return decompressor{unpacked}, true, damaged(err)
+	return decompressor{s.ctx, unpacked}, true, damaged(err)
 }
 
 // StartsWith reports whether the stored bytes begin with magic.
@@ -58,9 +74,15 @@ func (s *Stream) StartsWith(magic string) bool {
 }
 
 // decompressor keeps a cut archive from passing for the end of a row.
-type decompressor struct{ io.Reader }
+type decompressor struct {
+	ctx context.Context // A few stored bytes may unpack to very many.
+	io.Reader
+}
 
 func (d decompressor) Read(to []byte) (int, error) {
+	if err := d.ctx.Err(); err != nil {
+		return 0, err
+	}
 	n, err := d.Reader.Read(to)
 	return n, damaged(err)
 }

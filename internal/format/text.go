@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
+	"slices"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,115 +16,104 @@ import (
 
 var errEncoding = errors.New("the bytes are not valid text; set `encoding` to the file's own, such as \"windows-1252\" or \"utf-16le\"")
 
-// ErrIon refuses Amazon Ion, however it was recognised.
-var ErrIon = errors.New("the Amazon Ion format is not supported; export the table as DynamoDB JSON")
-
 // CheckEncoding reports whether a stream can be given the encoding.
 func CheckEncoding(name string) error {
-	_, err := decoderFor(name)
+	_, err := encodingOf(name)
 	return err
 }
 
-// decoderFor returns nil for UTF-8, which needs no decoding.
-func decoderFor(name string) (transform.Transformer, error) {
+// encodingOf leaves UTF-8 as it is, because its decoder would replace bad bytes.
+func encodingOf(name string) (encoding.Encoding, error) {
 	if name == "" {
-		return nil, nil
+		return encoding.Nop, nil
 	}
-	encoding, err := htmlindex.Get(name)
+	found, err := htmlindex.Get(name)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("`encoding` must be a name such as utf-8, utf-16le, windows-1252, iso-8859-1 or shift_jis, not %q", name)
-	case encoding == unicode.UTF8:
-		return nil, nil
+	case found == unicode.UTF8:
+		return encoding.Nop, nil
 	}
-	return encoding.NewDecoder(), nil
+	return found, nil
 }
 
-// Text returns the file as valid UTF-8, without a byte-order mark.
+// Text returns the file as UTF-8, without a byte-order mark. Reading fails at the first bad byte.
 func (s *Stream) Text() (io.Reader, error) {
-	unpacked, compressed, err := s.unpack()
+	declared, err := encodingOf(s.encoding)
 	if err != nil {
 		return nil, err
 	}
-	decoder, err := decoderFor(s.encoding)
+	unpacked, _, err := s.unpack()
 	if err != nil {
 		return nil, err
 	}
-	size := ChunkBytes
-	if !compressed {
-		size = int(min(ChunkBytes, s.raw.Size()+1))
+	replacement, _ := declared.NewEncoder().Bytes(replacementUTF8) // Most encodings do not have it.
+	decoder := &strictDecoder{Transformer: unicode.BOMOverride(declared.NewDecoder()), replacement: replacement}
+	stored := bufio.NewReaderSize(unpacked, int(min(ChunkBytes, s.raw.Size())))
+	if err := refuseBySignature(stored, declared == encoding.Nop); err != nil {
+		return nil, err
 	}
-	in := bufio.NewReaderSize(unpacked, size)
-	head, err := in.Peek(len("$ion_1_0"))
-	begins := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	return textReader{transform.NewReader(stored, transform.Chain(decoder, encoding.UTF8Validator))}, nil
+}
+
+// textReader words the validator's error for users. It holds an error back until the text
+// before it has been taken, so that a reader can tell its line.
+type textReader struct{ io.Reader }
+
+func (t textReader) Read(to []byte) (int, error) {
+	n, err := t.Reader.Read(to)
 	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
-	case begins("$ion_1_0"), begins("\xe0\x01\x00\xea"):
-		return nil, ErrIon
-	case begins("PK\x03\x04"):
-		return nil, errors.New("the file is a workbook or a zip archive, not text; for a workbook, set `format` to xlsx")
-	case begins("\xef\xbb\xbf"):
-		_, err = in.Discard(len("\ufeff"))
-		return &validText{in: in}, err
-	case begins("\xff\xfe"), begins("\xfe\xff"):
-		decoder = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder()
-	case decoder == nil:
-		return &validText{in: in}, nil
+	case n > 0:
+		return n, nil
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		return 0, errEncoding
 	}
-	decoded := transform.NewReader(in, decoder)
-	return &validText{in: bufio.NewReaderSize(decoded, size), decoded: true}, nil
+	return 0, err
 }
 
-// validText passes on whole characters up to the first bad byte, and fails there.
-type validText struct {
-	in      *bufio.Reader
-	decoded bool // by a decoder that puts U+FFFD for bad bytes
-	checked int  // buffered bytes that are known to be valid
-	started bool
-	err     error
+var (
+	replacementUTF8 = []byte("\ufffd")
+	// How U+FFFD is stored after each byte-order mark.
+	replacementAfterMark = map[string]string{"\xef\xbb\xbf": "\ufffd", "\xff\xfe": "\xfd\xff", "\xfe\xff": "\xff\xfd"}
+)
+
+// strictDecoder fails where a decoder has put U+FFFD for bad bytes, which x/text does
+// without a word. A U+FFFD that the file itself holds is text like any other.
+type strictDecoder struct {
+	transform.Transformer
+	replacement []byte // U+FFFD as the file would store it
+	started     bool
 }
 
-func (t *validText) Read(to []byte) (int, error) {
-	if t.checked == 0 && t.err == nil {
-		t.err = t.checkMore()
-	}
-	if t.checked == 0 {
-		return 0, t.err
-	}
-	n, err := t.in.Read(to[:min(len(to), t.checked)])
-	t.checked -= n
-	return n, err
-}
-
-// checkMore returns the error that lies right after the bytes that it has checked.
-func (t *validText) checkMore() error {
-	chunk, err := t.in.Peek(t.in.Size())
-	if !t.started && bytes.IndexByte(chunk[:min(len(chunk), 4)], 0) >= 0 {
-		return errEncoding // UTF-16 without a mark would pass for UTF-8
-	}
-	t.started = true
-	if !errors.Is(err, io.EOF) {
-		chunk = withoutCutRune(chunk)
-	}
-	if utf8.Valid(chunk) && (!t.decoded || !bytes.Contains(chunk, []byte("\ufffd"))) {
-		t.checked = len(chunk)
-		return err
-	}
-	for {
-		r, size := utf8.DecodeRune(chunk[t.checked:])
-		if r == utf8.RuneError && (size <= 1 || t.decoded) {
-			return errEncoding
-		}
-		t.checked += size
-	}
-}
-
-func withoutCutRune(chunk []byte) []byte {
-	for i := max(0, len(chunk)-utf8.UTFMax+1); i < len(chunk); i++ {
-		if !utf8.FullRune(chunk[i:]) {
-			return chunk[:i]
+func (d *strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	if !d.started {
+		for mark, replacement := range replacementAfterMark {
+			if bytes.HasPrefix(src, []byte(mark)) {
+				d.replacement = []byte(replacement)
+			}
 		}
 	}
-	return chunk
+	nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF)
+	d.started = d.started || nSrc > 0
+	if decoded := bytes.Count(dst[:nDst], replacementUTF8); decoded > 0 && decoded > d.countStored(src[:nSrc]) {
+		return bytes.Index(dst, replacementUTF8), nSrc, errEncoding
+	}
+	return nDst, nSrc, err
+}
+
+func (d *strictDecoder) countStored(src []byte) int {
+	const utf16Unit = 2
+	if len(d.replacement) == 0 {
+		return 0
+	}
+	if len(d.replacement) != utf16Unit {
+		return bytes.Count(src, d.replacement)
+	}
+	count := 0
+	for unit := range slices.Chunk(src, utf16Unit) {
+		if bytes.Equal(unit, d.replacement) {
+			count++
+		}
+	}
+	return count
 }

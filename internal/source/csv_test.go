@@ -26,8 +26,13 @@ func TestCSVGivesTheSameRowsHoweverItIsSaved(t *testing.T) {
 		"CR":                      "id,v\ra,x\rb,y\r",
 		"no last line end":        "id,v\na,x\nb,y",
 		"all quoted":              `"id";"v"` + "\n" + `"a"; "x" ` + "\n" + `"b";"y"`,
-		"titles":                  "sep=;\n\"Stock, May\n\nAs of;today\n\nid;v\na;x\nb;y\n",
+		"titles":                  "sep=;\n\"Stock, May\n\nAs of today\n\nid;v\na;x\nb;y\n",
 		"a title like the key":    "ID\nid,v\na,x\nb,y\n",
+		"capitals":                "ID,v\na,x\nb,y\n",
+		"blanks around names":     "id ,\u00a0v \na,x\nb,y\n",
+		"a space after each":      "id, v\na, x\nb,y\n",
+		"aligned":                 "id  | v\na   | x\nb   | y\n",
+		"sep=":                    "sep=:\nid:v\na:x\nb:y\n",
 		"empty rows":              "\n,\nid,v\n\na,x\n,\n  \n,,,\nb,y\n\n",
 		"empty columns":           ",id,v,\n,a,x,\n,b,y,\n",
 		"a delimiter ends a row":  "id,v\na,x,\nb,y,\n",
@@ -46,19 +51,19 @@ func TestTheHeaderIsTheFirstRowWithTheKeyColumns(t *testing.T) {
 		"one column of a tsv":       {files: files{"p.tsv": "id\na,b\n"}, rows: list{`id="a,b"`}},
 		"a header over two lines":   {files: csvFile("\"net\nprice\",id\n1,a\n"), rows: list{"id=\"a\" net\nprice=\"1\""}},
 		"a given delimiter":         {files: csvFile("id§v\na§x,y\n"), input: withCSV(source.CSVOptions{Delimiter: "§"}), rows: list{`id="a" v="x,y"`}},
-		"none has them":             {files: csvFile("\nsku,v\na,SECRET\n"), fails: "p.csv:2: no header has the columns that the table's keys need: \"id\"; set `csv.columns`"},
-		"a key in another case":     {files: csvFile("ID,v\nid,\n"), fails: `p.csv:1: the column "ID" differs only in case or spaces from "id" in the table's key`},
+		"none has them":             {files: csvFile("\nsku,v\na,SECRET\n"), fails: "p.csv:2: no header has the columns that the table's keys need: \"id\"; the columns found are \"sku\", \"v\"; set `csv.columns`"},
+		"none is there":             {files: csvFile("a,SECRET-123\nb,y\n"), fails: "the line does not look like a header"},
 		"a schema name with spaces": {
 			files: csvFile("id,Unit Price\na,1\n"), schema: names{"unitprice": "number"},
 			fails: "\"Unit Price\" differs only in case or spaces from \"unitprice\" in `schema`",
 		},
 		"a removed name in another case": {
-			files: csvFile("id,Password\na,SECRET\n"), input: source.Input{RemoveFields: list{"password"}}, fails: "in `remove_fields`",
+			files: csvFile("id,Password\na,SECRET\n"), input: source.Input{RemoveFields: list{"password"}}, rows: list{`id="a"`},
 		},
 		"both spellings are there": {files: csvFile("id,ID\na,b\n"), rows: list{`ID="b" id="a"`}},
-		"a space after each comma": {files: csvFile("id, v\na, x\n"), fails: "set `csv.delimiter` to \", \""},
+		"a space in one cell":      {files: csvFile("id,v\na, x\n"), rows: list{`id="a" v=" x"`}},
 		"a space in the delimiter": {files: csvFile("id, v\na, x\n"), input: withCSV(source.CSVOptions{Delimiter: ", "}), rows: list{`id="a" v="x"`}},
-		"one name with a blank":    {files: csvFile("id,v \na,x\n"), rows: list{`id="a" v ="x"`}, warnings: list{`"v " has blanks`}},
+		"a blank that is named":    {files: csvFile("id,v \na,x\n"), schema: names{"v ": "string"}, rows: list{`id="a" v ="x"`}},
 		"a name twice":             {files: csvFile("id,v,v\na,1,2\n"), fails: `the header has "v" twice`},
 		"an open quote":            {files: csvFile("id,\"v\na,1\n"), fails: "p.csv:1: a quoted cell starts in this row and is not closed"},
 		"no name over a value":     {files: csvFile(",id\nSECRET,a\n"), bad: list{"id=a|p.csv:2: column 1 has a value but no name"}},
@@ -72,8 +77,15 @@ func TestColumnsNameAFileWithoutAHeader(t *testing.T) {
 	named := withCSV(source.CSVOptions{Columns: list{"v", "id"}})
 	checkReadings(t, map[string]reading{
 		"they settle the delimiter": {files: csvFile("\n1,2,3;a\n4;b\n"), input: named, rows: list{`id="a" v="1,2,3"`, `id="b" v="4"`}},
+		"two delimiters fit":        {files: csvFile("1,5;a\n"), input: named, fails: "set `csv.delimiter`"},
+		"sep= settles it":           {files: csvFile("sep=;\n1,5;a\n"), input: named, rows: list{`id="a" v="1,5"`}},
+		"sep= is no row":            {files: csvFile("sep=,\n1,a\n"), input: named, rows: list{`id="a" v="1"`}},
+		"a space after each":        {files: csvFile("1, a\n"), input: named, rows: list{`id="a" v="1"`}},
+		"there is a header":         {files: csvFile("V,ID\n"), input: named, bad: list{"the row repeats the header"}},
+		"they replace it":           {files: csvFile("x,y\n1,a\n"), input: withCSV(source.CSVOptions{Columns: list{"v", "id"}, HeaderRow: 1}), rows: list{`id="a" v="1"`}},
+		"too few of them":           {files: csvFile("a,SECRET\n"), input: withCSV(source.CSVOptions{Columns: list{"id"}}), bad: list{"`csv.columns` names 1"}},
 		"a row of another width":    {files: csvFile("1,a,SECRET\n"), input: named, bad: list{"|p.csv:1: split at \",\", the row has 3 cell(s) and `csv.columns` names 2"}},
-		"they lack the key":         {files: csvFile("1\n"), input: withCSV(source.CSVOptions{Columns: list{"v"}}), fails: "`csv.columns` lacks \"id\""},
+		"they lack the key":         {files: csvFile("1\n"), input: withCSV(source.CSVOptions{Columns: list{"v"}}), fails: "the columns \"v\" lack \"id\""},
 	})
 }
 
@@ -90,6 +102,39 @@ func TestNoCSVRowIsLostOrMergedSilently(t *testing.T) {
 		"too many cells":               {files: csvFile("id,v\na,x,SECRET\nb,y\n"), rows: list{`id="b" v="y"`}, bad: list{"|p.csv:2: split at \",\", the row has 3"}},
 		"a cell pushed along":          {files: csvFile("id,v,w\na,x,\nb,y, z,\n"), rows: list{`id="a" v="x"`}, bad: list{"|p.csv:3: "}},
 		"a last row cut short":         {files: csvFile("id,v,w\na,x,y\nb,x"), rows: list{`id="a" v="x" w="y"`}, bad: list{"the row is cut short"}},
+	})
+}
+
+func TestQuotesHaveOneReadingOrAskForIt(t *testing.T) {
+	const stray, escaped = "id\tv\na\t\"Open\nb\tMiddle\nc\tSingle 12\"\n", "id,v\n" + `a,"say \"hi\" now"`
+	quote := func(mark string) source.Input { return withCSV(source.CSVOptions{Quote: &mark}) }
+	checkReadings(t, map[string]reading{
+		"lines that are rows": {files: csvFile(stray), fails: "p.csv:2: a quoted cell runs over lines that are each a whole row; set `csv.quote"},
+		"without quotes":      {files: csvFile(stray), input: quote(""), rows: list{`id="a" v="\"Open"`, `id="b" v="Middle"`, `id="c" v="Single 12\""`}},
+		"with quotes":         {files: csvFile(stray), input: quote(`"`), rows: list{`id="a" v="Open\nb\tMiddle\nc\tSingle 12"`}},
+		"an address":          {files: csvFile("id,v\na,\"1 Main St\nSpringfield\"\n"), rows: list{`id="a" v="1 Main St\nSpringfield"`}},
+		"single quotes":       {files: csvFile("'id','v'\n'a','it''s, \"x'"), input: quote("'"), rows: list{`id="a" v="it's, \"x"`}},
+		"a backslash":         {files: csvFile(escaped), bad: list{"set `csv.escape`"}},
+		"before a delimiter":  {files: csvFile("id,v\na,x\\,y"), bad: list{"set `csv.escape`"}},
+		"as the escape":       {files: csvFile(escaped), input: withCSV(source.CSVOptions{Escape: `\`}), rows: list{`id="a" v="say \"hi\" now"`}},
+	})
+}
+
+func TestAFileKeepsToOneDecimalMark(t *testing.T) {
+	numbers := names{"n": "number", "m": "number"}
+	const mixed = "id;n;m\na;1.234;1\nb;2;3\nc;4;1,5\n"
+	checkReadings(t, map[string]reading{
+		"commas": {files: csvFile("id;n;m\na;1234,50;1.234,5\n"), schema: numbers, rows: list{`id="a" m=1234.5 n=1234.5`}},
+		"points": {files: csvFile("id,n,m\na,\"1,234.50\",2.5\n"), schema: numbers, rows: list{`id="a" m=2.5 n=1234.5`}},
+		"both":   {files: csvFile(mixed), schema: numbers, fails: "p.csv:4: the numbers from p.csv:2 to here mix decimal points with decimal commas; set `csv.decimal_separator`"},
+		"settled": {
+			files: csvFile(mixed), schema: numbers, input: withCSV(source.CSVOptions{DecimalSeparator: ","}),
+			rows: list{`id="a" m=1 n=1234`, `id="b" m=3 n=2`, `id="c" m=1.5 n=4`},
+		},
+		"one in each file": {files: files{"a.csv": "id;n\na;1,5", "b.csv": "id;m\nb;1.5"}, schema: numbers, rows: list{`id="a" n=1.5`, `id="b" m=1.5`}},
+		"JSON has its own": {
+			files: csvFile("id;n;l\na;1,5;[2.5]"), schema: names{"n": "number", "l": "list(number)"}, rows: list{`id="a" l=[2.5] n=1.5`},
+		},
 	})
 }
 
@@ -133,7 +178,7 @@ func TestWhateverACSVWriterWritesIsReadBack(t *testing.T) {
 		if err := writer.WriteAll(records); err != nil {
 			rt.Fatal(err)
 		}
-		rows, _, err := readAll(t, source.Input{Content: new(written.String()), Format: "csv"}, byID())
+		rows, _, err := readAll(t, source.Input{Content: new(written.String()), Format: "csv", CSV: source.CSVOptions{Quote: new(`"`)}}, byID())
 		if err != nil || len(rows) != len(cells) {
 			rt.Fatalf("got %d rows, %v", len(rows), err)
 		}

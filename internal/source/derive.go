@@ -18,6 +18,7 @@ type derivedField struct {
 	name         string
 	literals     []string // one before each placeholder, and one after the last
 	placeholders []string
+	columns      []string // the placeholders that are not other derived fields
 	declared     schema.Type
 }
 
@@ -83,8 +84,9 @@ func parseTemplate(template string) (derivedField, error) {
 	return field, nil
 }
 
-// build returns the field's value, which is absent if a placeholder has none.
-func (f *derivedField) build(row item.Item, notation schema.Notation) item.Value {
+// build returns the field's value, which is absent if a placeholder has none. Spelled has
+// the row's numbers as their source writes them.
+func (f *derivedField) build(row, spelled item.Item, notation schema.Notation) item.Value {
 	text := make([]byte, 0, 128)
 	for i, name := range f.placeholders {
 		text = append(text, f.literals[i]...)
@@ -96,7 +98,11 @@ func (f *derivedField) build(row item.Item, notation schema.Notation) item.Value
 		case value.Kind() == item.KindBinary:
 			text = base64.StdEncoding.AppendEncode(text, []byte(value.Text()))
 		case value.Kind() == item.KindNumber:
-			text, notation.DecimalSeparator = append(text, value.Text()...), ""
+			digits := f.spell(value, spelled.Get(name))
+			text = append(text, digits...)
+			if item.Number(digits).Equal(value) {
+				notation.DecimalSeparator, notation.Seen = ".", nil
+			}
 		case value.Kind() == item.KindString || value.Kind() == item.KindBool:
 			text = append(text, value.Text()...)
 		default:
@@ -104,6 +110,16 @@ func (f *derivedField) build(row item.Item, notation schema.Notation) item.Value
 		}
 	}
 	return f.declared.FromText(string(append(text, f.literals[len(f.placeholders)]...)), notation)
+}
+
+// spell gives a number as its source has it, unless the field only converts that number to another type.
+func (f *derivedField) spell(number, spelled item.Value) string {
+	isText := f.declared.Kind() == schema.KindUndeclared || f.declared.Kind() == schema.KindString
+	isAlone := len(f.placeholders) == 1 && f.literals[0] == "" && f.literals[1] == ""
+	if spelled.Kind() == item.KindAbsent || (isAlone && !isText) {
+		return number.Text()
+	}
+	return spelled.Text()
 }
 
 // isBlank reports whether the value is absent, null or of no length.

@@ -57,30 +57,36 @@ func chooseFormat(name, path string) (fileFormat, error) {
 	return fileFormat{}, fmt.Errorf("the extension does not tell the format; set `format` to %s", formatNames)
 }
 
-func (p *pipeline) readFile(f file) error {
+// readFile reads a file's rows. It reports whether the file has zero bytes.
+func (p *pipeline) readFile(f file) (isZero bool, err error) {
 	raw, err := f.open()
 	if err != nil {
-		return err
+		return false, printableError{err}
 	}
 	defer func() { _ = raw.Close() }() // The file was only read, so there is nothing to report.
 	encoding := p.input.Encoding
 	if f.content != nil {
 		encoding = ""
 	}
-	s := format.NewStream(f.name, raw.SectionReader, encoding)
+	s := format.NewStream(p.ctx, f.name, raw.SectionReader, encoding)
 
+	p.decimals = decimalCheck{}
 	chosen, err := chooseFormat(p.input.Format, f.name)
-	switch {
-	case err != nil:
-	case raw.Size() == 0:
-		err = errors.New("it has zero bytes, which is never taken for an empty input")
-	default:
+	if err == nil {
+		err = p.enterFolders(f.partitions)
+	}
+	if err == nil && raw.Size() > 0 {
 		err = chosen.read(p, s)
 	}
-	if p.stopped != nil {
-		return p.stopped
+	switch {
+	case p.stopped != nil:
+		return false, p.stopped
+	case err == nil:
+		return raw.Size() == 0, nil
+	case p.ctx.Err() != nil:
+		return false, p.ctx.Err() // A reader may have taken the failed read for damage.
 	}
-	return s.Origin.At(0).Wrap(err)
+	return false, printableError{s.Origin.At(0).Wrap(err)}
 }
 
 func readJSON(p *pipeline, s *format.Stream) error {
@@ -92,21 +98,30 @@ func readYAML(p *pipeline, s *format.Stream) error {
 }
 
 func readParquet(p *pipeline, s *format.Stream) error {
-	return parquet.Read(s, parquet.Options{IsNamed: p.isMentioned, Warn: p.warn}, p.emitRecord)
+	return parquet.Read(s, parquet.Options{IsNamed: p.isNamed, Warn: p.warn}, p.emitRecord)
 }
 
 func readXLSX(p *pipeline, s *format.Stream) error {
 	return xlsx.Read(s, xlsx.Options{Selection: p.selection()}, p.readSheet)
 }
 
+var errNotRow = errors.New("a row must be an object, or a string that holds a JSON object; " +
+	"if `items` is one row, put it in brackets, as in `items = [{ id = \"a\" }]`")
+
 func (p *pipeline) readLiterals() error {
 	objects := json.NewObjects(p.jsonOptions(), p.emitRecord)
 	for _, literal := range p.input.Items {
 		at := json.Position{Place: (&format.Origin{Name: literal.Label}).At(0), Label: literal.MapKey, HasLabel: literal.InMap}
+		for _, name := range literal.Nulls {
+			p.noteName(name)
+		}
 		var err error
-		if literal.Value.Kind() == item.KindString {
+		switch kind := literal.Value.Kind(); {
+		case kind == item.KindString && strings.HasPrefix(strings.TrimSpace(literal.Value.Text()), "{"):
 			err = objects.ReadText(at, literal.Value.Text())
-		} else {
+		case kind != item.KindMap && kind != item.KindInvalid:
+			err = p.reject(at.Place, errNotRow)
+		default:
 			err = objects.ReadValue(at, literal.Value)
 		}
 		if err != nil {
@@ -122,12 +137,13 @@ func (p *pipeline) selection() format.Selection {
 
 func (p *pipeline) jsonOptions() json.Options {
 	return json.Options{
-		KeyColumns: p.keyColumns,
-		Selection:  p.selection(),
-		LabelField: p.input.LabelField,
-		Deletes:    p.target.KeysOnly,
-		TypeOf:     p.rowType.Member,
-		IsNamed:    p.isMentioned,
-		Warn:       p.warn,
+		KeyColumns:   p.neededColumns,
+		Selection:    p.selection(),
+		LabelField:   p.input.LabelField,
+		Deletes:      p.target.KeysOnly,
+		TypeOf:       p.typeOf,
+		Placeholders: p.spelledColumns,
+		IsNamed:      p.isNamed,
+		Warn:         p.warn,
 	}
 }

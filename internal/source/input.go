@@ -25,12 +25,14 @@ type Input struct {
 	Schema                   map[string]schema.Type
 	DerivedFields            map[string]string
 	RemoveFields             []string
+	RequiredFields           []string
 }
 
 // Literal is one element of `items`.
 type Literal struct {
 	Label string     // such as items[3] or items["a"]
 	Value item.Value // a map, or a string of JSON
+	Nulls []string   // the names that Value leaves out because they are null
 
 	InMap  bool // `items` is a map, whose keys `label_field` can take.
 	MapKey string
@@ -39,7 +41,12 @@ type Literal struct {
 // CSVOptions says how to read cells, those of sheets too.
 type CSVOptions struct {
 	Delimiter, DecimalSeparator, ListSeparator, EmptyCells string
+	Escape, DateOrder, JSONCells                           string
 	Columns, NullValues                                    []string
+
+	Quote      *string // "" for none
+	HeaderRow  int     // the header's line, or 0 to search for it
+	FooterRows *int    // how many last rows to leave out; nil refuses a row of totals
 }
 
 // Check reports what is wrong with the arguments alone. It reads nothing.
@@ -61,6 +68,8 @@ func (in Input) checkChoice() error {
 		return errors.New("set exactly one of `files`, `content` and `items`")
 	case slices.Contains(in.Files, ""):
 		return errors.New("`files` has an empty path")
+	case slices.Contains(in.RequiredFields, ""):
+		return errors.New("`required_fields` has an empty name")
 	}
 	return nil
 }
@@ -85,13 +94,37 @@ func (o CSVOptions) check() error {
 		return fmt.Errorf("`csv.delimiter` must be one character, not a quote or a line end, which a space may follow; it is %q", o.Delimiter)
 	case !slices.Contains([]string{"", ".", ","}, o.DecimalSeparator):
 		return fmt.Errorf("`csv.decimal_separator` must be \".\" or \",\", not %q", o.DecimalSeparator)
+	case !slices.Contains([]string{"", schema.DayFirst, schema.MonthFirst}, o.DateOrder):
+		return fmt.Errorf("`csv.date_order` must be dmy or mdy, not %q", o.DateOrder)
+	case !slices.Contains([]string{"", schema.PlainJSON, schema.DynamoDBJSON}, o.JSONCells):
+		return fmt.Errorf("`csv.json_cells` must be plain or dynamodb, not %q", o.JSONCells)
+	case o.HeaderRow < 0:
+		return errors.New("`csv.header_row` counts lines from 1")
+	case o.FooterRows != nil && (*o.FooterRows < 0 || *o.FooterRows > maxFooterRows):
+		return fmt.Errorf("`csv.footer_rows` must be from 0 to %d", maxFooterRows)
 	}
 	for i, name := range o.Columns {
 		if name != "" && slices.Contains(o.Columns[:i], name) {
 			return fmt.Errorf("`csv.columns` has %q twice", name)
 		}
 	}
-	return emptyErr
+	return errors.Join(emptyErr, o.checkQuotes())
+}
+
+func (o CSVOptions) checkQuotes() error {
+	quote := `"`
+	if o.Quote != nil {
+		quote = *o.Quote
+	}
+	switch {
+	case utf8.RuneCountInString(quote) > 1 || strings.ContainsAny(quote, " \\,;|\t\r\n"+o.Delimiter):
+		return fmt.Errorf("`csv.quote` must be \"\" or one character, not a blank, a backslash or a delimiter; it is %q", quote)
+	case o.Escape != "" && o.Escape != `\` && o.Escape != quote:
+		return fmt.Errorf("`csv.escape` must be a backslash, which Terraform writes as \"\\\\\", not %q", o.Escape)
+	case o.Escape == `\` && strings.Contains(o.Delimiter, o.Escape):
+		return errors.New("`csv.escape` and `csv.delimiter` must differ")
+	}
+	return nil
 }
 
 // emptyValue is what an empty cell loads as.

@@ -57,7 +57,7 @@ func TestARowIsNeverTakenForAWrapper(t *testing.T) {
 			files: jsonFile(`{"l":[{"id":"x"}]}` + "\n" + `{"id":"b"}`), rows: list{`id="b"`}, bad: list{`|p.json:1: column "id": the key is missing`},
 		},
 		"all without their keys": {files: jsonFile(strings.Repeat(`{"v":1,"Items":[{"id":"x"}]}`+"\n", 2)), bad: list{"|p.json:1: ", "|p.json:2: "}},
-		"with an empty list":     {files: jsonFile(`{"ID":"a","l":[]}`), bad: list{`"ID" differs from "id" only in case or spaces`}},
+		"with an empty list":     {files: jsonFile(`{"I D":"a","l":[]}`), bad: list{`"I D" differs from "id" only in case or spaces`}},
 	})
 }
 

@@ -2,12 +2,9 @@ package source
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
-	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -15,17 +12,26 @@ import (
 // pipeline is one reading of a source. Every format hands it rows.
 type pipeline struct {
 	rules
+	naming
 	ctx      context.Context
 	input    Input
 	target   Target
 	notation schema.Notation
-	rowType  schema.Type
 	visit    func(Row) error
 
-	rows    int
-	unseen  []string // names in the arguments that no row has had yet
-	report  Report
-	stopped error // by the visitor or the context, so no fault of the input's
+	// These hold for the current file.
+	folders       []folderColumn
+	neededColumns []string // the key columns that no folder gives
+	decimals      decimalCheck
+
+	plainNames map[string]string // names of records that stand for themselves
+	lastNames  []string
+	spelled    item.Item // the current row's numbers that placeholders use, as text
+
+	rows     int
+	hadNames bool // Some row could be read as far as its names.
+	report   Report
+	stopped  error // by the visitor, so no fault of the input's
 }
 
 func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) error) (*pipeline, error) {
@@ -33,20 +39,24 @@ func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) e
 	if err != nil {
 		return nil, err
 	}
-	p := &pipeline{rules: settled, ctx: ctx, input: in, target: target, visit: visit, rowType: schema.Object(settled.types)}
-	p.notation = schema.Notation{DecimalSeparator: in.CSV.DecimalSeparator, ListSeparator: in.CSV.ListSeparator}
-	for _, name := range slices.Sorted(maps.Keys(p.mentionedIn)) {
-		if p.mentionedIn[name].isArgument {
-			p.unseen = append(p.unseen, name)
-		}
+	p := &pipeline{
+		rules: settled, naming: newNaming(&settled, target), ctx: ctx, input: in, target: target, visit: visit,
+		neededColumns: settled.keyColumns, plainNames: map[string]string{},
+	}
+	p.notation = schema.Notation{
+		DecimalSeparator: in.CSV.DecimalSeparator, ListSeparator: in.CSV.ListSeparator,
+		DateOrder: in.CSV.DateOrder, JSONCells: in.CSV.JSONCells, Seen: &p.decimals.seen,
 	}
 	return p, nil
 }
 
 func (p *pipeline) emit(row Row) error {
 	p.rows++
-	row.Err = row.Place.Wrap(row.Err)
-	if p.stopped = p.ctx.Err(); p.stopped == nil {
+	if row.Err != nil {
+		row.Err = row.Place.Wrap(row.Err)
+	}
+	p.stopped = p.ctx.Err()
+	if p.stopped == nil {
 		p.stopped = p.visit(row)
 	}
 	return p.stopped
@@ -57,108 +67,47 @@ func (p *pipeline) reject(place Place, cause error) error {
 	return p.emit(Row{Place: place, Err: cause})
 }
 
-// emitRecord emits a row from a format that has types.
-func (p *pipeline) emitRecord(record format.Record) error {
-	if record.Err != nil {
-		return p.reject(record.Place, record.Err)
+// finish takes a converted row the rest of the way, and emits it. If the caller has seen
+// that its values are valid and small, they are not checked again.
+func (p *pipeline) finish(row Row, knownValid bool, faults []error) error {
+	p.hadNames = true
+	knownValid = knownValid && len(p.folders) == 0 && len(p.derived) == 0
+	it := p.derive(p.addFolders(row.Item))
+	if err := p.decimals.check(row.Place); err != nil {
+		return err
 	}
-	it := record.Item
-	p.unseen = slices.DeleteFunc(p.unseen, func(name string) bool { return it.Get(name).Kind() != item.KindAbsent })
-	emptied := false
-	for i, attr := range it {
-		it[i].Value = p.convert(attr.Name, attr.Value, record.ExactTypes)
-		emptied = emptied || it[i].Value.Kind() == item.KindAbsent || item.IsReplication(attr.Name)
+
+	keys := p.target.Layout.Keys
+	key, err := keys.KeyOf(it)
+	if err != nil {
+		faults = append(faults, p.keyFaults(it)...)
 	}
-	if emptied {
-		it = item.New(it.Filter(func(name string) bool { return !item.IsReplication(name) }))
+	switch {
+	case !p.target.KeysOnly:
+		it, faults = p.checkAttributes(it, knownValid, faults)
+	case err == nil:
+		it = keys.Item(key)
 	}
-	return p.emit(p.finish(Row{Place: record.Place, Item: it}, false))
+	row.Key, row.Item = key, it
+	if len(faults) > 0 {
+		row.Item, row.Err = nil, rowFaults(faults)
+	}
+	return p.emit(row)
 }
 
-func (p *pipeline) convert(name string, value item.Value, exact bool) item.Value {
-	declared, hasType := p.types[name]
-	if !hasType {
-		return value
+func (p *pipeline) noteSpelling(name string, value item.Value, text string) {
+	if value.Kind() == item.KindNumber {
+		p.spelled = p.spelled.With(name, item.String(strings.TrimSpace(text)))
 	}
-	_, inSchema := p.input.Schema[name]
-	switch kind := value.Kind(); {
-	case isBlank(value) && (!inSchema || p.isIndexKey(name)):
-		return value
-	case !inSchema && (exact || kind > item.KindBinary):
-		return value
-	}
-	return declared.Convert(value, p.notation)
 }
 
-func (p *pipeline) isIndexKey(name string) bool {
-	return slices.ContainsFunc(p.indexKeys, func(key indexKey) bool { return key.Name == name })
-}
-
-// finish takes a converted row the rest of the way. If the caller has seen that its
-// values are valid and small, they are not checked again.
-func (p *pipeline) finish(row Row, knownValid bool) Row {
-	it, keys := row.Item, p.target.Layout.Keys
+func (p *pipeline) derive(it item.Item) item.Item {
 	for i := range p.derived {
 		field := &p.derived[i]
-		value := field.build(it, p.notation)
-		it, knownValid = it.With(field.name, value), false
+		it = it.With(field.name, field.build(it, p.spelled, p.notation))
+		p.spelled = p.spelled.With(field.name, item.Value{})
 	}
-	row.Item = nil
-	if row.Key, row.Err = keys.KeyOf(it); row.Err != nil {
-		row.Err = p.explainKey(it, row.Err)
-		return row
-	}
-	if p.target.KeysOnly {
-		row.Item = keys.Item(row.Key)
-		return row
-	}
-	for _, name := range p.input.RemoveFields {
-		it = it.With(name, item.Value{})
-	}
-	if it, row.Err = p.checkIndexKeys(it); row.Err == nil && !knownValid {
-		row.Err = inColumn(it.Validate())
-	}
-	if row.Err == nil {
-		row.Item = it
-	}
-	return row
-}
-
-func (p *pipeline) checkIndexKeys(it item.Item) (item.Item, error) {
-	for _, key := range p.indexKeys {
-		if value := it.Get(key.Name); isBlank(value) {
-			it = it.With(key.Name, item.Value{})
-		} else if err := key.Check(value, key.maxBytes); err != nil {
-			return nil, fmt.Errorf("%w (a key of index %q)", inColumn(err), key.index)
-		}
-	}
-	return it, nil
-}
-
-// explainKey adds to a key's fault what would most likely resolve it.
-func (p *pipeline) explainKey(it item.Item, cause error) error {
-	cause = inColumn(cause)
-	for _, wanted := range p.keyColumns {
-		if !isBlank(it.Get(wanted)) {
-			continue
-		}
-		for _, attr := range it {
-			if attr.Name != wanted && !p.isMentioned(attr.Name) && format.Fold(attr.Name) == format.Fold(wanted) {
-				return fmt.Errorf("%w; %q differs from %q only in case or spaces", cause, attr.Name, wanted)
-			}
-		}
-		if !p.target.Layout.Keys.Has(wanted) {
-			return fmt.Errorf("%w; `derived_fields` needs a value in %q", cause, wanted)
-		}
-	}
-	return cause
-}
-
-func inColumn(err error) error {
-	if _, isAttr := errors.AsType[*item.AttrError](err); isAttr {
-		return fmt.Errorf("column %w", err)
-	}
-	return err
+	return it
 }
 
 func (p *pipeline) warn(warning string) {
@@ -167,11 +116,19 @@ func (p *pipeline) warn(warning string) {
 	}
 }
 
-func (p *pipeline) warnOfUnseenNames() {
-	if p.rows == 0 {
-		return
+// decimalCheck refuses a file that has numbers of both conventions, in which 1.234 could mean either.
+type decimalCheck struct {
+	seen  schema.DecimalMarks
+	first Place // of the first number with a mark
+}
+
+func (d *decimalCheck) check(row Place) error {
+	if d.first.Origin == nil && (d.seen.Point || d.seen.Comma) {
+		d.first = row
 	}
-	for _, name := range p.unseen {
-		p.warn(fmt.Sprintf("%s names %q, which no row has", p.mentionedIn[name], name))
+	if !d.seen.Point || !d.seen.Comma {
+		return nil
 	}
+	return row.Errorf("the numbers from %s to here mix decimal points with decimal commas; "+
+		"set `csv.decimal_separator` to the one that is meant, and the other mark is read as parting thousands", d.first)
 }

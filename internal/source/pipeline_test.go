@@ -23,7 +23,7 @@ func TestDerivedFieldsAreBuiltAndThenFieldsRemoved(t *testing.T) {
 		},
 		"from typed values": {
 			files: jsonFile(`{"n":{"N":"1.50"},"t":{"BOOL":true},"b":{"B":"AQI="},"z":{"NULL":true}}`),
-			input: deriving(names{"id": "{{{n}}}{t}{b}", "none": "x{z}"}, "n", "t", "b", "z"), rows: list{`id="{1.5}trueAQI="`},
+			input: deriving(names{"id": "{{{n}}}{t}{b}", "none": "x{z}"}, "n", "t", "b", "z"), rows: list{`id="{1.50}trueAQI="`},
 		},
 		"in place of a column": {
 			files: csvFile("id\n07"), target: keyed(number("id"), item.KeyAttr{}), input: deriving(names{"id": "1{id}"}), rows: list{"id=107"},
@@ -43,9 +43,9 @@ func TestDerivedFieldsAreBuiltAndThenFieldsRemoved(t *testing.T) {
 func TestANameThatNoRowHasGetsAWarning(t *testing.T) {
 	reading{
 		files:  files{"a.csv": "id,x\na,1", "b.json": `[{"id":"b"},{"id":"c","y":2}]`},
-		schema: names{"x": "number", "y": "string", "z": "bool"}, input: deriving(names{"d": "{p}"}, "r"),
+		schema: names{"x": "number", "y": "string", "z": "bool"}, input: deriving(nil, "r"),
 		rows:     list{`id="a" x=1`, `id="b"`, `id="c" y="2"`},
-		warnings: list{"`derived_fields` names \"p\", which no row has", "`remove_fields` names \"r\"", "`schema` names \"z\""},
+		warnings: list{"`remove_fields` names \"r\"", "`schema` names \"z\""},
 	}.check(t)
 }
 

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -35,16 +37,18 @@ type (
 
 // file is a path in a store, or the text of `content`.
 type file struct {
-	name    string
-	store   storage.Store
-	content *string
+	name       string // as messages give it
+	path       string
+	partitions []partition
+	store      storage.Store
+	content    *string
 }
 
 func (f file) open() (storage.File, error) {
 	if f.content != nil {
 		return storage.Text(*f.content), nil
 	}
-	return f.store.Open(f.name)
+	return f.store.Open(f.path)
 }
 
 // Target is the table that the rows must fit.
@@ -84,22 +88,38 @@ func Open(in Input) (*Source, error) {
 	case in.Content != nil:
 		source.files = []file{{name: "content", content: in.Content}}
 	case in.Files != nil:
-		if len(in.Files) == 0 {
-			return nil, fmt.Errorf("%w: `files` is an empty list", ErrMissing)
-		}
-		store := storage.Local{}
-		paths, err := store.List(in.Files)
+		files, err := findFiles(storage.Local{}, in)
 		if err != nil {
-			return nil, err
+			return nil, printableError{err}
 		}
-		for _, path := range paths {
-			source.files = append(source.files, file{name: path, store: store})
-		}
+		source.files = files
 	}
 	return source, nil
 }
 
-// Digest hashes the input's bytes as they are now. Paths do not count.
+// A path has no line end, and does not start as JSON does.
+var looksLikeContent = regexp.MustCompile(`\n|\r|^\s*(?:\[\s*)?\{\s*"`)
+
+func findFiles(store storage.Store, in Input) ([]file, error) {
+	if len(in.Files) == 0 {
+		return nil, fmt.Errorf("%w: `files` is an empty list", ErrMissing)
+	}
+	paths, err := store.List(in.Files)
+	if i := slices.IndexFunc(in.Files, looksLikeContent.MatchString); err != nil && i >= 0 {
+		return nil, fmt.Errorf("`files[%d]` holds the text of a file, not its path; leave out the call of file(), or give the text as `content`", i)
+	}
+	if err != nil {
+		return nil, err
+	}
+	files := make([]file, len(paths))
+	for i, path := range paths {
+		files[i] = file{name: format.Printable(path), path: path, store: store, partitions: partitionsOf(path, in.Files)}
+	}
+	return files, refuseManagedTables(store, paths, in.Format)
+}
+
+// Digest hashes the input's bytes as they are now. Of the paths, only the folders that
+// stand for columns count.
 func (s *Source) Digest() (string, error) {
 	var parts []byte
 	for _, literal := range s.input.Items {
@@ -109,15 +129,18 @@ func (s *Source) Digest() (string, error) {
 	for _, f := range s.files {
 		raw, err := f.open()
 		if err != nil {
-			return "", err
+			return "", printableError{err}
 		}
 		hasher.Reset()
 		_, err = io.CopyBuffer(hasher, raw, buffer)
 		if err := errors.Join(err, raw.Close()); err != nil {
-			return "", fmt.Errorf("%s: %w", f.name, err)
+			return "", printableError{fmt.Errorf("%s: %w", f.name, err)}
 		}
 		sum := hasher.Sum128().Bytes()
 		parts = append(parts, sum[:]...)
+		for _, folder := range f.partitions {
+			parts = fmt.Appendf(parts, "%q=%q", folder.name, folder.text)
+		}
 	}
 	sum := xxh3.Hash128(parts).Bytes()
 	return hex.EncodeToString(sum[:]), nil
@@ -133,10 +156,15 @@ func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error)
 	if err := p.readLiterals(); err != nil {
 		return Report{}, err
 	}
+	var zeroBytes []string
 	for _, f := range s.files {
 		rowsBefore := p.rows
-		if err := p.readFile(f); err != nil {
+		isZero, err := p.readFile(f)
+		if err != nil {
 			return Report{}, err
+		}
+		if isZero {
+			zeroBytes = append(zeroBytes, f.name)
 		}
 		if p.rows == rowsBefore {
 			p.report.EmptyFiles = append(p.report.EmptyFiles, f.name)
@@ -144,6 +172,12 @@ func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error)
 			p.report.FullFiles = append(p.report.FullFiles, f.name)
 		}
 	}
-	p.warnOfUnseenNames()
+	// A failed export leaves such a file. Beside files with rows, it is an empty part.
+	if len(zeroBytes) > 0 && p.rows == 0 {
+		return Report{}, fmt.Errorf("%s: it has zero bytes, which is never taken for an empty input", zeroBytes[0])
+	}
+	if err := p.checkUnseenNames(); err != nil {
+		return Report{}, err
+	}
 	return p.report, nil
 }

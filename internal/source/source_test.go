@@ -29,6 +29,12 @@ func TestBadArgumentsAreRefusedBeforeAnythingIsRead(t *testing.T) {
 		"`derived_fields` \"a\": write":      {Files: one, DerivedFields: names{"a": "{b"}},
 		`"a", "b" are built from each other`: {Files: one, DerivedFields: names{"a": "{b}", "b": "{a}"}},
 		"`derived_fields` has an empty name": {Files: one, DerivedFields: names{"": "x"}},
+		"`csv.date_order` must be":           {Files: one, CSV: source.CSVOptions{DateOrder: "ymd"}},
+		"`csv.json_cells` must be":           {Files: one, CSV: source.CSVOptions{JSONCells: "ion"}},
+		"`csv.quote` must be":                {Files: one, CSV: source.CSVOptions{Quote: new(",")}},
+		"`csv.escape` must be":               {Files: one, CSV: source.CSVOptions{Escape: "/"}},
+		"`csv.header_row` counts":            {Files: one, CSV: source.CSVOptions{HeaderRow: -1}},
+		"`csv.footer_rows` must be":          {Files: one, CSV: source.CSVOptions{FooterRows: new(-1)}},
 		"`files` has an empty path":          {Files: list{""}},
 	} {
 		if err := in.Check(); err == nil || !strings.Contains(err.Error(), want) {
@@ -107,7 +113,7 @@ func TestItemsAreObjectsOrStringsOfJSON(t *testing.T) {
 		"objects":      {input: literals(shared), schema: names{"n": "number"}, rows: list{`id="7" n=1`}},
 		"JSON":         {input: literals(item.String(`{"id":"a"}`), item.String(`{"id":{"S":"b"}}`)), rows: list{`id="a"`, `id="b"`}},
 		"none":         {input: literals()},
-		"other things": {input: literals(item.String("SECRET"), item.Int(1), item.Value{}), bad: list{"|items[0]: not valid JSON", "not a number", "not a null"}},
+		"other things": {input: literals(item.String("{SECRET"), item.String("SECRET"), item.Int(1), item.Value{}), bad: list{"|items[0]: not valid JSON", "put it in brackets", "must be an object", "must be an object"}},
 	})
 	if !shared.Equal(must(item.ParseJSON(object))) {
 		t.Errorf("reading changed its input to %s", spell(shared))

@@ -80,6 +80,10 @@ func TestTextIsDecodedAsDeclaredOrMarked(t *testing.T) {
 		"JSON from PowerShell": {files: jsonFile(utf16(unicode.LittleEndian, unicode.UseBOM, `[{"id":"é€"}]`)), rows: rows},
 		"a mark decides":       {files: csvFile("\ufeff" + content), input: encoded("windows-1252"), rows: rows},
 		"content is text":      {input: source.Input{Content: new(content), Format: "csv", Encoding: "windows-1252"}, rows: rows},
+		"U+FFFD in UTF-8":      {files: csvFile("id\n\ufffd"), rows: list{"id=\"\ufffd\""}},
+		"U+FFFD in UTF-16":     {files: csvFile(utf16(unicode.LittleEndian, unicode.UseBOM, "id\n\ufffd")), rows: list{"id=\"\ufffd\""}},
+		"U+FFFD as declared":   {files: csvFile(utf16(unicode.BigEndian, unicode.IgnoreBOM, "id\n\ufffd")), input: encoded("utf-16be"), rows: list{"id=\"\ufffd\""}},
+		"half a UTF-16 pair":   {files: csvFile(utf16(unicode.LittleEndian, unicode.UseBOM, "id\n\ufd41ÿ") + "\x3d\xd8a\x00"), fails: "p.csv:2: the bytes are not valid text"},
 		"across buffers":       {files: csvFile("id,v\na," + long), rows: list{`id="a" v="` + long + `"`}},
 
 		"undeclared":         {files: csvFile(western), fails: "p.csv:2: the bytes are not valid text; set `encoding`"},

@@ -127,7 +127,7 @@ func TestASheetIsReadLikeCSV(t *testing.T) {
 			input: withCSV(source.CSVOptions{Columns: list{"id", "n"}, DecimalSeparator: ",", EmptyCells: "as_null"}),
 			rows:  list{`id="a" n=1.5`, `id="b" n=2.5`, `id="c" n=null`},
 		},
-		"a misspelled key": {files: xlsxFile(sheet{"s", cells{{"Id "}, {"a"}}}), fails: `p.xlsx, sheet "s", row 1: the column "Id " differs only in case or spaces`},
+		"a key in another case": {files: xlsxFile(sheet{"s", cells{{"Id "}, {"a"}}}), rows: list{`id="a"`}},
 	})
 }
 

@@ -73,8 +73,7 @@ func glob(pattern string) ([]string, error) {
 	}
 	var paths []string
 	for _, match := range matches {
-		// Excel keeps such a lock file beside each open workbook.
-		if !strings.HasPrefix(filepath.Base(match), "~$") {
+		if !isPassedOver(rest, match) {
 			paths = append(paths, filepath.Join(base, match))
 		}
 	}
@@ -82,6 +81,34 @@ func glob(pattern string) ([]string, error) {
 		return nil, fmt.Errorf("%s: %w matches the glob", pattern, ErrMissing)
 	}
 	return paths, nil
+}
+
+// isPassedOver reports whether a glob's match is a tool's own file: the lock that Excel
+// keeps beside an open workbook, or a name such as _SUCCESS whose underscore a wildcard
+// matched. As in Spark, _name=value is a folder of data.
+func isPassedOver(glob, match string) bool {
+	if strings.HasPrefix(filepath.Base(match), "~$") {
+		return true
+	}
+	names := strings.Split(match, "/")
+	for i, name := range names {
+		if !strings.HasPrefix(name, "_") || strings.Contains(name, "=") {
+			continue
+		}
+		// Only a wildcard would also match another character in the underscore's place.
+		other := slices.Clone(names)
+		other[i] = "\x00" + name[1:]
+		if doublestar.MatchUnvalidated(glob, strings.Join(other, "/")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Exists implements Store.
+func (Local) Exists(folder, glob string) bool {
+	matches, _ := doublestar.Glob(os.DirFS(folder), glob) // What cannot be looked at counts as absent.
+	return len(matches) > 0
 }
 
 func fileError(path string, err error) error {

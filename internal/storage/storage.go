@@ -17,6 +17,8 @@ type Store interface {
 	List(patterns []string) ([]string, error)
 	// Open opens a path that List has returned. One that has gone since gives ErrMissing.
 	Open(path string) (File, error)
+	// Exists reports whether a folder holds a file or a folder that the glob matches.
+	Exists(folder, glob string) bool
 }
 
 // File is an open file's bytes as they are stored.

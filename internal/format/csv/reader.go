@@ -2,188 +2,301 @@
 package csv
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"terraform-provider-dynamodb/internal/format"
 )
 
+const quoteAdvice = "inside a quoted cell write a quote twice, or set `csv.escape` if a backslash comes before it; " +
+	"if quotes are plain text, set `csv.quote = \"\"`"
+
 var (
-	// ErrTextAfterQuote spoils one row only.
-	ErrTextAfterQuote = errors.New("text follows the closing quote of a cell; inside a quoted cell, write a quote twice")
-	errUnclosedQuote  = errors.New("a quoted cell starts in this row and is not closed properly, so the rows after it cannot be told apart")
+	errTextAfterQuote = errors.New("text follows the closing quote of a cell; " + quoteAdvice)
+	errUnclosedQuote  = errors.New("a quoted cell starts in this row and is not closed properly, so the rows after it cannot be told apart; " + quoteAdvice)
+	errLastEscape     = errors.New("the file ends right after `csv.escape`; write a backslash that is text twice")
+	errSwallowedRows  = errors.New("a quoted cell runs over lines that are each a whole row; set `csv.quote = \"\"` if they are rows, or `csv.quote = \"\\\"\"` if they are one cell")
 )
 
-// Reader splits text into records. A quote inside an unquoted cell, as in 5" nail,
-// is text. encoding/csv allows that only together with unclosed quotes, which swallow rows.
-type Reader struct {
-	origin    *format.Origin
+// Dialect is how a file writes its cells.
+type Dialect struct {
 	Delimiter string
-	scanner   *bufio.Scanner
-	line      int      // the last one taken
-	ahead     []string // lines that peek has scanned and read has not taken
-	peeked    int      // how many of those the current peek has taken
-	peeking   bool
-	cells     []string
-	unquoted  []byte
+	// Quote is one character, or "" for none. Nil stands for a double quote, in a file
+	// that is refused if a stray quote may have joined several rows.
+	Quote *string
+	// Escapes says that a backslash makes text of a quote, a delimiter, a line end or a backslash.
+	Escapes bool
+	Padding Padding
 }
 
-// NewReader returns a reader whose Delimiter must be set before Read.
-func NewReader(text io.Reader, from *format.Origin) *Reader {
-	scanner := bufio.NewScanner(text)
-	scanner.Buffer(nil, format.MaxRowBytes)
-	scanner.Split(scanLine)
-	return &Reader{origin: from, scanner: scanner}
+// Padding is the blanks that stand beside every delimiter, and so belong to no cell.
+type Padding struct{ Before, After bool }
+
+// Reader splits text into rows. A quote inside an unquoted cell, as in 5" nail, is text.
+// encoding/csv allows that only together with unclosed quotes, which swallow rows.
+type Reader struct {
+	Dialect Dialect // It may change between rows.
+
+	lines    lines
+	quote    string
+	row      format.Cells
+	size     int // of the row so far
+	unquoted []byte
 }
 
-// Line is the number of the last line that Read has taken.
-func (r *Reader) Line() int { return r.line }
-
-// scanLine ends a line at LF, CRLF or CR.
-func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexByte(data, '\n')
-	if end < 0 {
-		end = len(data)
+// NewReader returns a reader at the start of the text.
+func NewReader(text io.Reader, origin *format.Origin, dialect Dialect) *Reader {
+	r := &Reader{Dialect: dialect, lines: newLines(text, origin), quote: `"`}
+	if dialect.Quote != nil {
+		r.quote = *dialect.Quote
 	}
-	switch cr := bytes.IndexByte(data[:end], '\r'); {
-	case cr >= 0 && cr < end-1:
-		return cr + 1, data[:cr], nil
-	case end < len(data):
-		return end + 1, bytes.TrimSuffix(data[:end], []byte("\r")), nil
-	case atEOF && len(data) > 0:
-		return end, bytes.TrimSuffix(data, []byte("\r")), nil
-	}
-	return 0, nil, nil
+	return r
 }
 
-func (r *Reader) nextLine() (string, error) {
-	r.line++
-	if r.peeked == len(r.ahead) {
-		// After a failed read, the scanner still hands out the part of a line that it has.
-		more := r.scanner.Scan()
-		switch err := r.scanner.Err(); {
-		case errors.Is(err, bufio.ErrTooLong):
-			return "", r.origin.At(r.line).Wrap(format.ErrRowTooLarge)
-		case err != nil:
-			return "", r.origin.At(r.line).Wrap(err)
-		case !more:
-			return "", io.EOF
-		case !r.peeking:
-			return r.scanner.Text(), nil
+// Line is the number of the last line that has been taken.
+func (r *Reader) Line() int { return r.lines.number }
+
+// SkipLine takes one line without splitting it, and returns it.
+func (r *Reader) SkipLine() (string, error) { return r.lines.next() }
+
+func (r *Reader) peekLine() (string, error) {
+	r.lines.mark()
+	defer r.lines.rewind()
+	return r.lines.next()
+}
+
+// A spreadsheet that saves the line again may quote it, and pad it to the table's width.
+var sepLine = regexp.MustCompile(`^"?(?i:sep)=([^"])"?[,;\t ]*$`)
+
+// ReadSepLine takes a first line such as sep=; and returns its delimiter, or else "".
+func (r *Reader) ReadSepLine() (string, error) {
+	line, err := r.peekLine()
+	if errors.Is(err, io.EOF) {
+		return "", nil
+	}
+	found := sepLine.FindStringSubmatch(line)
+	if found == nil {
+		return "", err
+	}
+	_, err = r.SkipLine()
+	return found[1], err
+}
+
+// Peek splits the next row at a delimiter without taking it, though it takes blank lines
+// before it. Bad quotes are only the row's Err, as it may be a title or have another delimiter.
+func (r *Reader) Peek(delimiter string) (*format.Cells, error) {
+	line, err := r.peekLine()
+	for err == nil && strings.TrimSpace(line) == "" {
+		if _, err := r.SkipLine(); err != nil {
+			return nil, err
 		}
-		r.ahead = append(r.ahead, r.scanner.Text())
+		line, err = r.peekLine()
 	}
-	line := r.ahead[r.peeked]
-	if r.peeking {
-		r.peeked++
-	} else {
-		r.ahead = r.ahead[1:]
-	}
-	return line, nil
-}
-
-// Peek splits the next record that is not blank, without taking it. Bad quotes are
-// no error here, as the line may be a title or have another delimiter.
-func (r *Reader) Peek(delimiter string) ([]string, format.Place, error) {
-	for {
-		line := r.line
-		r.Delimiter, r.peeking = delimiter, true
-		cells, place, err := r.Read()
-		r.line, r.peeked, r.peeking = line, 0, false
-		switch {
-		case errors.Is(err, ErrTextAfterQuote), errors.Is(err, errUnclosedQuote):
-			return cells, place, nil
-		case err != nil || strings.TrimSpace(r.ahead[0]) != "":
-			return cells, place, err
-		}
-		r.SkipLine()
-	}
-}
-
-// SkipLine drops the first line of the record that peek has seen.
-func (r *Reader) SkipLine() { r.line, r.ahead = r.line+1, r.ahead[1:] }
-
-// Read returns the next record, whose slice the next call reuses. Reading can go on
-// after ErrTextAfterQuote, but after no other error.
-func (r *Reader) Read() ([]string, format.Place, error) {
-	rest, err := r.nextLine()
-	place := r.origin.At(r.line)
 	if err != nil {
-		return nil, place, err
+		return nil, err
 	}
-	r.cells = r.cells[:0]
-	size, malformed := len(rest), false
+	settled := r.Dialect.Delimiter
+	r.Dialect.Delimiter = delimiter
+	r.lines.mark()
+	row, err := r.Read()
+	r.lines.rewind()
+	r.Dialect.Delimiter = settled
+	if errors.Is(err, errUnclosedQuote) || errors.Is(err, errSwallowedRows) {
+		r.row.Err = err
+		return &r.row, nil
+	}
+	return row, err
+}
+
+// PeekPadding returns the padding of the next line.
+func (r *Reader) PeekPadding() Padding {
+	line, _ := r.peekLine() // Read reports the error.
+	pieces := strings.Split(strings.TrimRight(line, r.Dialect.Delimiter), r.Dialect.Delimiter)
+	padding := Padding{Before: len(pieces) > 1, After: len(pieces) > 1}
+	for i := 1; i < len(pieces); i++ {
+		padding.Before = padding.Before && strings.HasSuffix(pieces[i-1], " ")
+		padding.After = padding.After && strings.HasPrefix(pieces[i], " ")
+	}
+	return padding
+}
+
+// Read returns the next row, which the next call reuses, or io.EOF.
+func (r *Reader) Read() (*format.Cells, error) {
+	rest, err := r.lines.next()
+	if err != nil {
+		return nil, err
+	}
+	row := &r.row
+	row.Place, row.Text, row.Err = r.lines.origin.At(r.Line()), row.Text[:0], nil
+	r.size = len(rest)
+	isPlain := !r.Dialect.Escapes && r.Dialect.Padding == Padding{} && (r.quote == "" || !strings.Contains(rest, r.quote))
 	for more := true; more; {
 		var cell string
-		if quoted, isQuoted := r.cutOpeningQuote(rest); !isQuoted {
-			cell, rest, more = r.cutCell(rest)
+		if isPlain {
+			cell, rest, more = r.cutAtDelimiter(rest)
 		} else {
-			if cell, rest, err = r.quotedCell(quoted, &size); err != nil {
-				return r.cells, place, place.Wrap(err)
-			}
-			var after string
-			after, rest, more = r.cutCell(rest)
-			malformed = malformed || strings.Trim(after, " \t") != ""
+			cell, rest, more, err = r.cutCell(rest)
 		}
-		r.cells = append(r.cells, cell)
+		if err != nil {
+			return nil, row.Place.Wrap(err)
+		}
+		row.Text = append(row.Text, cell)
 	}
 	switch {
-	case malformed && r.line > int(place.Line):
-		return nil, place, place.Wrap(errUnclosedQuote)
-	case malformed:
-		return nil, place, ErrTextAfterQuote
+	case r.Line() == int(row.Place.Line):
+	case row.Err != nil:
+		return nil, row.Place.Wrap(errUnclosedQuote)
+	case r.Dialect.Quote == nil && r.linesAreRows():
+		return nil, row.Place.Wrap(errSwallowedRows)
 	}
-	return r.cells, place, nil
+	return row, nil
 }
 
-func (r *Reader) cutCell(text string) (cell, rest string, more bool) {
-	if len(r.Delimiter) > 1 {
-		return strings.Cut(text, r.Delimiter)
+// linesAreRows reports whether each line of the row, taken alone, has as many cells as the row.
+func (r *Reader) linesAreRows() bool {
+	delimiter, wanted := r.Dialect.Delimiter, len(r.row.Text)
+	width, lines := 0, 1
+	for _, cell := range r.row.Text {
+		width++
+		first, rest, spans := strings.Cut(cell, "\n")
+		if !spans {
+			continue
+		}
+		width += strings.Count(first, delimiter)
+		for line := range strings.SplitSeq(rest, "\n") {
+			if width != wanted && width != 0 {
+				return false
+			}
+			width = 0 // stands for a blank line, which is no row and no sign of a cell
+			if strings.TrimSpace(line) != "" {
+				width = 1 + strings.Count(line, delimiter)
+				lines++
+			}
+		}
+		width = max(width, 1)
 	}
-	if i := strings.IndexByte(text, r.Delimiter[0]); i >= 0 {
+	return width == wanted && lines > 1
+}
+
+func (r *Reader) cutAtDelimiter(text string) (cell, rest string, more bool) {
+	if len(r.Dialect.Delimiter) > 1 {
+		return strings.Cut(text, r.Dialect.Delimiter)
+	}
+	if i := strings.IndexByte(text, r.Dialect.Delimiter[0]); i >= 0 {
 		return text[:i], text[i+1:], true
 	}
 	return text, "", false
 }
 
-// cutOpeningQuote allows the space that people type after a delimiter.
-func (r *Reader) cutOpeningQuote(text string) (string, bool) {
-	if text != "" && text[0] == ' ' && r.Delimiter != " " {
-		text = strings.TrimLeft(text, " ")
+func (r *Reader) cutCell(text string) (cell, rest string, more bool, err error) {
+	// People type a space after a delimiter, also before a quote.
+	trimmed := text
+	if r.Dialect.Delimiter != " " {
+		trimmed = strings.TrimLeft(text, " ")
 	}
-	if text != "" && text[0] == '"' {
-		return text[1:], true
+	if r.quote != "" && strings.HasPrefix(trimmed, r.quote) {
+		return r.cutQuoted(trimmed[len(r.quote):])
 	}
-	return "", false
+	if r.Dialect.Padding.After {
+		text = trimmed
+	}
+	if r.Dialect.Escapes {
+		cell, rest, more, err = r.cutEscaped(text)
+	} else {
+		cell, rest, more = r.cutAtDelimiter(text)
+	}
+	if r.Dialect.Padding.Before {
+		cell = strings.TrimRight(cell, " ")
+	}
+	return cell, rest, more, err
 }
 
-// quotedCell reads up to the closing quote, adding any further lines to the record's size.
-func (r *Reader) quotedCell(text string, size *int) (cell, rest string, err error) {
+// cutQuoted reads a cell from just after its opening quote.
+func (r *Reader) cutQuoted(text string) (cell, rest string, more bool, err error) {
 	r.unquoted = r.unquoted[:0]
 	for {
-		before, after, found := strings.Cut(text, `"`)
+		before, after, found := r.cutAtMark(text, r.quote)
 		switch {
 		case !found:
-			r.unquoted = append(append(r.unquoted, text...), '\n')
-			if text, err = r.nextLine(); errors.Is(err, io.EOF) {
-				return "", "", errUnclosedQuote
-			} else if err != nil {
-				return "", "", err
+			text, err = r.continueCell(before, errUnclosedQuote)
+			if err != nil {
+				return "", "", false, err
 			}
-			if *size += len(text) + 1; *size > format.MaxRowBytes {
-				return "", "", fmt.Errorf("%w; a quote may have been left open", format.ErrRowTooLarge)
-			}
-		case strings.HasPrefix(after, `"`):
-			r.unquoted, text = append(append(r.unquoted, before...), '"'), after[1:]
-		case len(r.unquoted) == 0:
-			return before, after, nil
+		case strings.HasPrefix(after, r.quote):
+			r.unquoted = append(append(r.unquoted, before...), r.quote...)
+			text = after[len(r.quote):]
 		default:
-			r.unquoted = append(r.unquoted, before...)
-			return string(r.unquoted), after, nil
+			after, rest, more = r.cutAtDelimiter(after)
+			if strings.Trim(after, " \t") != "" {
+				r.row.Err = errTextAfterQuote
+			}
+			return r.endCell(before), rest, more, nil
 		}
 	}
+}
+
+// cutEscaped reads a cell without quotes, which an escaped line end continues.
+func (r *Reader) cutEscaped(text string) (cell, rest string, more bool, err error) {
+	r.unquoted = r.unquoted[:0]
+	for {
+		before, after, found := r.cutAtMark(text, r.Dialect.Delimiter)
+		backslashes := len(text) - len(strings.TrimRight(text, `\`))
+		if found || backslashes%2 == 0 {
+			return r.endCell(before), after, found, nil
+		}
+		text, err = r.continueCell(before, errLastEscape)
+		if err != nil {
+			return "", "", false, err
+		}
+	}
+}
+
+// cutAtMark cuts the text at the first mark that is not escaped. What precedes the last
+// escape goes to r.unquoted, and the remainder is returned as before. A backslash before
+// an ordinary character stays, as in C:\temp or \N.
+func (r *Reader) cutAtMark(text, mark string) (before, after string, found bool) {
+	if !r.Dialect.Escapes {
+		return strings.Cut(text, mark)
+	}
+	start := 0
+	for i := 0; i < len(text); i++ {
+		switch {
+		case strings.HasPrefix(text[i:], mark):
+			return text[start:i], text[i+len(mark):], true
+		case text[i] == '\\' && r.isEscapable(text[i+1:]):
+			r.unquoted = append(r.unquoted, text[start:i]...)
+			i++
+			start = i
+		}
+	}
+	return text[start:], "", false
+}
+
+func (r *Reader) isEscapable(text string) bool {
+	return text == "" || text[0] == '\\' || strings.HasPrefix(text, r.Dialect.Delimiter) || (r.quote != "" && strings.HasPrefix(text, r.quote))
+}
+
+// continueCell ends the cell's current line with its last piece, and returns the next line.
+func (r *Reader) continueCell(piece string, atEnd error) (string, error) {
+	r.unquoted = append(append(r.unquoted, piece...), '\n')
+	line, err := r.lines.next()
+	r.size += len(line) + 1
+	switch {
+	case errors.Is(err, io.EOF):
+		return "", atEnd
+	case r.size > format.MaxRowBytes:
+		return "", fmt.Errorf("%w; a quote may have been left open", format.ErrRowTooLarge)
+	}
+	return line, err
+}
+
+func (r *Reader) endCell(piece string) string {
+	if len(r.unquoted) == 0 {
+		return piece
+	}
+	r.unquoted = append(r.unquoted, piece...)
+	return string(r.unquoted)
 }

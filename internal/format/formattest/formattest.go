@@ -2,6 +2,7 @@
 package formattest
 
 import (
+	"context"
 	"io"
 	"os"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 // Stream returns a file named "f" with the content.
 func Stream(content string) *format.Stream {
-	return format.NewStream("f", io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), "")
+	return format.NewStream(context.Background(), "f", io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), "")
 }
 
 // File returns the content of a fixture.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -40,7 +39,7 @@ type Objects struct {
 
 // NewObjects returns a reader for rows that come one by one, and not in a file.
 func NewObjects(options Options, visit func(format.Record) error) *Objects {
-	isLabel := func(name string) bool { return options.LabelField != "" && isSameName(name, options.LabelField) }
+	isLabel := func(name string) bool { return options.LabelField != "" && format.SameName(name, options.LabelField) }
 	return &Objects{options: options, visit: visit, ownKeys: slices.DeleteFunc(slices.Clone(options.KeyColumns), isLabel)}
 }
 
@@ -164,15 +163,12 @@ func (d *Objects) checkRequest(envelope jsontext.Pointer) error {
 	return nil
 }
 
-// isSameName compares the name in a file with one in an argument, case aside.
-func isSameName(name, wanted string) bool { return strings.EqualFold(strings.TrimSpace(name), wanted) }
-
 // lookUp returns the attribute of a name, or else one that differs from it only in case.
 func lookUp(row item.Item, wanted string) item.Value {
 	if value := row.Get(wanted); value.Kind() != item.KindAbsent {
 		return value
 	}
-	if i := slices.IndexFunc(row, func(attr item.Attr) bool { return isSameName(attr.Name, wanted) }); i >= 0 {
+	if i := slices.IndexFunc(row, func(attr item.Attr) bool { return format.SameName(attr.Name, wanted) }); i >= 0 {
 		return row[i].Value
 	}
 	return item.Value{}

@@ -154,7 +154,7 @@ func (f *file) outlineObject(path string, depth int) (outline, error) {
 			keys++
 			object.isTyped = member.isScalar
 			object.isRow = object.isRow || keys == len(f.ownKeys)
-		case isScalar && slices.ContainsFunc(f.ownKeys, func(key string) bool { return isSameName(name, key) }):
+		case isScalar && slices.ContainsFunc(f.ownKeys, func(key string) bool { return format.SameName(name, key) }):
 			nearKeys++
 		case kind == '{' && slices.Contains(envelopes, name):
 			object.isRow = true

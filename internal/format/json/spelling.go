@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -54,7 +55,7 @@ func (d *Objects) wantsText(at jsontext.Pointer) bool {
 }
 
 func (d *Objects) isPlaceholder(name string) bool {
-	return slices.ContainsFunc(d.options.Placeholders, func(wanted string) bool { return isSameName(name, wanted) })
+	return slices.ContainsFunc(d.options.Placeholders, func(wanted string) bool { return format.SameName(name, wanted) })
 }
 
 // spellings returns the text of each placeholder whose value in the row will not have it.

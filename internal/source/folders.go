@@ -1,0 +1,136 @@
+package source
+
+import (
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/storage"
+)
+
+// partition is a folder called name=value, which stands for a column of the files in it.
+type partition struct{ name, text string }
+
+// folderColumn is a partition as the rows get it.
+type folderColumn struct {
+	partition
+	value item.Value
+}
+
+var partitionFolder = regexp.MustCompile(`^([^=]+)=(.*)$`)
+
+// What Hive, and the tools that follow it, call the folder of rows without a value.
+const nullPartition = "__HIVE_DEFAULT_PARTITION__"
+
+// partitionsOf returns the partitions right above a file, and those that a wildcard has
+// matched. A folder higher up in the path, such as a checkout's, is none.
+func partitionsOf(path string, patterns []string) []partition {
+	folders := segments(filepath.Dir(path))
+	start := len(folders)
+	for start > 0 && partitionFolder.MatchString(folders[start-1]) {
+		start--
+	}
+	if !slices.ContainsFunc(folders, partitionFolder.MatchString) {
+		return nil
+	}
+	spelledOut := 0
+	for _, pattern := range patterns {
+		literal := segments(filepath.Dir(pattern))
+		shared := 0
+		for shared < min(len(literal), start) && literal[shared] == folders[shared] {
+			shared++
+		}
+		spelledOut = max(spelledOut, shared)
+	}
+	var partitions []partition
+	for _, folder := range folders[spelledOut:] {
+		if parts := partitionFolder.FindStringSubmatch(folder); parts != nil {
+			partitions = append(partitions, partition{unescapeFolder(parts[1]), unescapeFolder(parts[2])})
+		}
+	}
+	return partitions
+}
+
+func segments(dir string) []string { return strings.Split(filepath.ToSlash(dir), "/") }
+
+// unescapeFolder undoes the %2F of Spark. A percent sign that escapes nothing was typed by hand.
+func unescapeFolder(text string) string {
+	if unescaped, err := url.PathUnescape(text); err == nil {
+		return unescaped
+	}
+	return text
+}
+
+// enterFolders prepares the pipeline for the rows of a file in those partitions.
+func (p *pipeline) enterFolders(partitions []partition) error {
+	p.folders, p.neededColumns = nil, slices.Clone(p.keyColumns)
+	var written []string
+	for _, folder := range partitions {
+		written = append(written, folder.name)
+	}
+	names, err := p.resolveNames(written, false)
+	if err != nil {
+		return err
+	}
+	for i, name := range names {
+		text := partitions[i].text
+		if first := slices.Index(names, name); partitions[first].text != text {
+			return fmt.Errorf("two of its folders give the column %q different values", name)
+		}
+		p.noteName(name)
+		p.neededColumns = slices.DeleteFunc(p.neededColumns, func(needed string) bool { return needed == name })
+		if text != "" && text != nullPartition && !p.ignores(name) {
+			p.folders = append(p.folders, folderColumn{partition{name, text}, p.types[name].FromText(text, p.notation)})
+		}
+	}
+	return p.checkKnownColumns(names)
+}
+
+// addFolders gives a row the columns of its folders. Some tools write those into the file too.
+func (p *pipeline) addFolders(it item.Item) item.Item {
+	for _, folder := range p.folders {
+		own := it.Get(folder.name)
+		switch {
+		case isBlank(own):
+			it = it.With(folder.name, folder.value)
+			if p.keepsSpelling(folder.name) {
+				p.noteSpelling(folder.name, folder.value, folder.text)
+			}
+		case own.Text() != folder.value.Text() && !own.Equal(item.Number(folder.text)):
+			p.warn(fmt.Sprintf("rows have another %q than the name of their folder gives, and keep their own", folder.name))
+		}
+	}
+	return it
+}
+
+// managedTables are formats whose folders keep the files of rows that were removed.
+var managedTables = []struct{ name, marker string }{
+	{"a Delta Lake", "_delta_log"},
+	{"an Apache Hudi", ".hoodie"},
+	{"an Apache Iceberg", "metadata/*.metadata.json"},
+}
+
+// refuseManagedTables refuses the Parquet files of such a table, and its log.
+func refuseManagedTables(store storage.Store, paths []string, formatName string) error {
+	checked := map[string]bool{}
+	for _, path := range paths {
+		isParquet := formatName == "parquet" || extension(path) == ".parquet"
+		if !isParquet && !slices.Contains(segments(path), "_delta_log") {
+			continue
+		}
+		for dir := filepath.Dir(path); !checked[dir]; dir = filepath.Dir(dir) {
+			checked[dir] = true
+			for _, table := range managedTables {
+				if store.Exists(dir, table.marker) {
+					return fmt.Errorf("%s is %s table, which is not supported: its files also hold rows that were changed or removed; "+
+						"export its current rows as Parquet to another folder", dir, table.name)
+				}
+			}
+		}
+	}
+	return nil
+}

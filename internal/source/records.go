@@ -1,0 +1,118 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+
+	"terraform-provider-dynamodb/internal/format"
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// emitRecord emits a row from a format that has names and types.
+func (p *pipeline) emitRecord(record format.Record) error {
+	if record.Err != nil {
+		return p.reject(record.Place, record.Err)
+	}
+	it := record.Item
+	var faults []error
+	if !p.hasPlainNames(it) {
+		names, err := p.namesOf(record)
+		if err != nil {
+			return record.Place.Wrap(err)
+		}
+		it, faults = p.rename(it, names)
+	}
+	p.spelled = p.spelled[:0]
+	emptied := false
+	for i, attr := range it {
+		it[i].Value = p.convert(attr.Name, attr.Value, record.ExactTypes)
+		if p.keepsSpelling(attr.Name) {
+			p.noteSpelling(attr.Name, it[i].Value, spellingIn(record, attr))
+		}
+		emptied = emptied || it[i].Value.Kind() == item.KindAbsent || item.IsReplication(attr.Name)
+	}
+	if emptied {
+		it = item.New(it.Filter(func(name string) bool { return !item.IsReplication(name) }))
+	}
+	return p.finish(Row{Place: record.Place, Item: it}, false, faults)
+}
+
+// How many plain names are remembered. Some inputs have new ones in every row.
+const maxPlainNames = 10_000
+
+// hasPlainNames reports whether each attribute keeps its name. Most rows repeat the names of the row before.
+func (p *pipeline) hasPlainNames(it item.Item) bool {
+	for i, attr := range it {
+		if i < len(p.lastNames) && p.lastNames[i] == attr.Name {
+			continue
+		}
+		name, isKnown := p.plainNames[attr.Name]
+		if !isKnown {
+			if !p.isPlainName(attr.Name) {
+				return false
+			}
+			name = strings.Clone(attr.Name) // The original shares the memory of its whole row.
+			p.noteName(name)
+			if len(p.plainNames) < maxPlainNames {
+				p.plainNames[name] = name
+			}
+		}
+		p.lastNames = append(p.lastNames[:i], name)
+	}
+	return true
+}
+
+func (p *pipeline) namesOf(record format.Record) ([]string, error) {
+	written := make([]string, len(record.Item))
+	for i, attr := range record.Item {
+		written[i] = attr.Name
+	}
+	names, err := p.resolveNames(written, record.ExactTypes)
+	if err != nil || record.ExactTypes {
+		return names, err
+	}
+	return names, p.checkKnownColumns(names)
+}
+
+// rename gives each attribute its name. Two that get the same one are a fault.
+func (p *pipeline) rename(it item.Item, names []string) (item.Item, []error) {
+	renamed := make([]item.Attr, 0, len(it))
+	writtenAs := make(map[string]string, len(it))
+	var faults []error
+	for i, name := range names {
+		p.noteName(name)
+		other, isTaken := writtenAs[name]
+		switch {
+		case !isTaken:
+			writtenAs[name] = it[i].Name
+			renamed = append(renamed, item.Attr{Name: name, Value: it[i].Value})
+		case !p.ignores(name):
+			faults = append(faults, fmt.Errorf("both %q and %q stand for the attribute %q; rename one", other, it[i].Name, name))
+		}
+	}
+	return item.New(renamed), faults
+}
+
+// convert leaves the types of DynamoDB JSON to `schema` alone: a key's type does not change them.
+func (p *pipeline) convert(name string, value item.Value, exact bool) item.Value {
+	declared, hasType := p.types[name]
+	if !hasType {
+		return value
+	}
+	_, inSchema := p.input.Schema[name]
+	switch {
+	case isBlank(value) && (!inSchema || p.isIndexKey(name)):
+		return value
+	case !inSchema && (exact || value.Kind() > item.KindBinary):
+		return value
+	}
+	return declared.Convert(value, p.notation)
+}
+
+// spellingIn returns the text of an attribute as its file has it.
+func spellingIn(record format.Record, attr item.Attr) string {
+	if spelled := record.Spelled.Get(attr.Name); spelled.Kind() != item.KindAbsent {
+		return spelled.Text()
+	}
+	return attr.Value.Text()
+}

@@ -1,0 +1,114 @@
+package source
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"terraform-provider-dynamodb/internal/format"
+	"terraform-provider-dynamodb/internal/format/xlsx"
+)
+
+// table tells the rows of a CSV file or a sheet from the lines above and below them.
+type table struct {
+	*pipeline
+	delimiter string // "" in a sheet
+
+	skippedText bool        // There is something above `csv.header_row`.
+	titles      []candidate // the lines above the header that are not empty
+	titleBytes  int
+	header      []string
+	headerPlace Place
+	columns     *columns // set once the header is certain
+
+	doubtful *doubtfulTitle
+	footer   footer
+}
+
+func (p *pipeline) readSheet(eachRow xlsx.Sheet) error {
+	t := table{pipeline: p}
+	if err := eachRow(t.addSheetRow); err != nil {
+		return err
+	}
+	return t.close()
+}
+
+func (t *table) addSheetRow(row *format.Cells) error {
+	var err error
+	switch {
+	case t.columns != nil:
+	case int(row.Place.Line) < t.firstLine():
+		t.skippedText = true
+		return nil
+	case len(t.input.CSV.Columns) > 0:
+		err = t.beginWithGivenColumns(row.Place)
+	case t.isHeader(row.Text):
+		return t.setHeader(row)
+	case t.header == nil:
+		return t.addTitle(candidate{place: row.Place, cells: map[string][]string{"": slices.Clone(row.Text)}})
+	default:
+		err = t.begin()
+	}
+	if err != nil {
+		return err
+	}
+	row.Widen(len(t.header))
+	return t.addRow(row)
+}
+
+// addRow takes a row below the header that is not empty.
+func (t *table) addRow(row *format.Cells) error {
+	if isConflictMarker(row.Text) {
+		return row.Place.Wrap(errConflict)
+	}
+	row = t.footer.delay(row, t.input.CSV.FooterRows)
+	if row == nil {
+		return nil
+	}
+	if row.Err != nil {
+		return t.reject(row.Place, row.Err)
+	}
+	if t.doubtful != nil && filledCells(row.Text) <= t.doubtful.filled {
+		return t.couldBeRow(t.doubtful.place)
+	}
+	return t.columns.emitCells(row)
+}
+
+// close gives the verdicts that need the whole table.
+func (t *table) close() error {
+	switch {
+	case t.columns == nil && t.header != nil:
+		return t.begin()
+	case t.columns == nil && !t.skippedText && len(t.titles) == 0:
+		return nil // The file has nothing in it.
+	case t.columns == nil:
+		return t.noHeader()
+	}
+	return t.footer.checkForTotal(t.columns.keyPositions)
+}
+
+var errConflict = errors.New("the line marks a merge conflict; resolve it")
+
+func isConflictMarker(cells []string) bool {
+	const length = len("<<<<<<<")
+	if len(cells) == 0 || len(cells[0]) < length {
+		return false
+	}
+	switch cells[0][:length] {
+	case "<<<<<<<", ">>>>>>>", "|||||||":
+		return strings.HasPrefix(cells[0][length:], " ") && format.IsEmptyRow(cells[1:])
+	case "=======":
+		return len(cells[0]) == length && format.IsEmptyRow(cells[1:])
+	}
+	return false
+}
+
+func filledCells(cells []string) int {
+	filled := 0
+	for _, cell := range cells {
+		if strings.TrimSpace(cell) != "" {
+			filled++
+		}
+	}
+	return filled
+}
