@@ -7,7 +7,7 @@ WHICH    := go run ./internal/dev/tools/which
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: build demo test lint install dist docs bench need-go
+.PHONY: build demo test fuzz lint install dist docs bench need-go
 
 build: need-go
 	go build .
@@ -20,6 +20,17 @@ demo: need-go
 test: need-go
 	@$(WHICH) terraform opentofu terraform-provider-aws nodejs dynalite moto >/dev/null
 	go test -count=1 -timeout=60m $(TESTFLAGS) ./...
+
+# Go fuzzes one target at a time.
+FUZZTIME ?= 20s
+fuzz: need-go
+	@set -e; for package in $$(grep -rl --include='*_test.go' '^func Fuzz' . | sed 's|/[^/]*$$||' | sort -u); do \
+		targets=$$(go test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
 
 # The cache holds paths, so checkouts must not share one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache

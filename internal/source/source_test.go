@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
 	"terraform-provider-dynamodb/internal/source"
 )
 
@@ -150,14 +151,15 @@ func TestRowsTellTheirPlaceAndWhetherTheyHadTypes(t *testing.T) {
 // Whatever the text, reading ends without a panic, and each row is either valid or bad.
 func FuzzRead(f *testing.F) {
 	for _, content := range (list{
-		"t\nid,v\r\na,\"x\n\"\"\"\n", `{"l":[{"id":"a"}],"m":{"k":{"id":{"S":"b"}}}}`, "{\"id\":1}\n{\"id\n\n{\"Item\":{}}",
+		"sep=;\nBy;x;\n\nID; n; l\na; 1,5; {b,c}\nTotal;1;", "t\nid,v\r\na,\"x\n\"\"\"\n", `{"l":[{"id":"a"}],"m":{"k":{"id":{"S":"b"}}}}`, "{\"id\":1}\n{\"id\n\n{\"Item\":{}}",
 		`{"DataModel":[{"TableFacets":[{"TableData":[{}]}]}]}`, "- &a {id: a, s: !!set {x}}\n- <<: *a\n---\nid: .5\n",
 	}) {
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, format := range (list{"csv", "json", "yaml"}) {
-			rows, _, _ := readAll(t, source.Input{Content: &content, Format: format}, byID())
+			in := source.Input{Content: &content, Format: format, Schema: map[string]schema.Type{"n": schema.Number, "l": schema.List(schema.String)}}
+			rows, _, _ := readAll(t, in, byID())
 			for _, row := range rows {
 				if row.Err == nil && (row.Key == "" || row.Item.Validate() != nil) {
 					t.Fatalf("%s: %s passed as a good row", format, spellMembers(row.Item))
