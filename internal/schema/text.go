@@ -36,7 +36,7 @@ func (t Type) FromText(text string, notation Notation) item.Value {
 	switch {
 	case t.kind == KindList || t.kind == KindSet:
 		return t.parseCollection(text, notation)
-	case t.kind == KindJSON || t.Stored() == item.KindMap || strings.HasPrefix(text, `{"`):
+	case t.kind == KindJSON || t.kind == KindMap || t.kind == KindObject || strings.HasPrefix(text, `{"`):
 		return t.parseDocument(text, notation)
 	case t.kind == KindNumber:
 		return notation.parseNumber(text)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,6 +30,7 @@ type column struct {
 	position      int
 	declared      schema.Type
 	isText        bool
+	mayBeEmpty    bool // A cell that has text may yet count as empty.
 	keepsSpelling bool
 	empty         item.Value
 }
@@ -40,7 +42,7 @@ func (p *pipeline) newColumns(header []string) (*columns, error) {
 		return nil, err
 	}
 	empty, err := p.input.CSV.emptyValue()
-	if err := errors.Join(err, p.checkSpacing(names), p.checkKnownColumns(names)); err != nil {
+	if err := cmp.Or(err, p.checkSpacing(names), p.checkKnownColumns(names)); err != nil {
 		return nil, err
 	}
 	c := &columns{pipeline: p, header: header, cellNotation: p.notation}
@@ -80,6 +82,7 @@ func (p *pipeline) newColumns(header []string) (*columns, error) {
 
 func (c *columns) add(col column) {
 	col.isText = col.declared.Kind() == schema.KindUndeclared || col.declared.Kind() == schema.KindString
+	col.mayBeEmpty = !col.isText || len(c.input.CSV.NullValues) > 0
 	col.keepsSpelling = c.keepsSpelling(col.name)
 	if (!col.isText && col.empty.Kind() == item.KindString) || slices.Contains(c.keyColumns, col.name) {
 		col.empty = item.Value{}
@@ -115,7 +118,7 @@ func (c *columns) emitCells(row *format.Cells) error {
 		text := row.Text[col.position]
 		var value item.Value
 		switch {
-		case c.isEmpty(col, text):
+		case text == "", col.mayBeEmpty && c.isEmpty(col, text):
 			value = col.empty
 		case row.Typed != nil && row.Typed[col.position].Kind() != item.KindAbsent:
 			value = c.convertCell(col, text, row.Typed[col.position])
@@ -138,9 +141,11 @@ func (c *columns) emitCells(row *format.Cells) error {
 }
 
 func (c *columns) repeatsHeader(cells []string) bool {
-	return len(c.header) > 1 && slices.EqualFunc(cells[:len(c.header)], c.header, func(cell, name string) bool {
-		return strings.EqualFold(format.TrimName(cell), format.TrimName(name))
-	})
+	if len(c.header) < 2 {
+		return false
+	}
+	// The second cell rules out nearly every row, and has no byte-order mark as the first may.
+	return strings.EqualFold(strings.TrimSpace(cells[1]), strings.TrimSpace(c.header[1])) && slices.EqualFunc(cells[:len(c.header)], c.header, format.SameName)
 }
 
 // unnamedValues returns a fault for each value under no name, beyond the header too.
@@ -163,11 +168,8 @@ func (c *columns) unnamedValues(cells []string) []error {
 
 func (c *columns) isEmpty(col *column, text string) bool {
 	nulls := c.input.CSV.NullValues
-	if col.isText && len(nulls) == 0 {
-		return text == ""
-	}
 	trimmed := strings.TrimSpace(text)
-	return text == "" || (trimmed == "" && !col.isText) || slices.Contains(nulls, trimmed) || slices.Contains(nulls, text)
+	return (trimmed == "" && !col.isText) || slices.Contains(nulls, trimmed) || slices.Contains(nulls, text)
 }
 
 // convertCell converts a sheet's number, bool or error, whose text is as the sheet shows it.

@@ -132,14 +132,13 @@ func (r *Reader) Read() (*format.Cells, error) {
 	row := &r.row
 	row.Place, row.Text, row.Err = r.lines.origin.At(r.Line()), row.Text[:0], nil
 	r.size = len(rest)
-	isPlain := !r.Dialect.Escapes && r.Dialect.Padding == Padding{} && (r.quote == "" || !strings.Contains(rest, r.quote))
+	if r.isPlain(rest) {
+		row.Text = appendCells(row.Text, rest, r.Dialect.Delimiter[0])
+		return row, nil
+	}
 	for more := true; more; {
 		var cell string
-		if isPlain {
-			cell, rest, more = r.cutAtDelimiter(rest)
-		} else {
-			cell, rest, more, err = r.cutCell(rest)
-		}
+		cell, rest, more, err = r.cutCell(rest)
 		if err != nil {
 			return nil, row.Place.Wrap(err)
 		}
@@ -153,6 +152,22 @@ func (r *Reader) Read() (*format.Cells, error) {
 		return nil, row.Place.Wrap(errSwallowedRows)
 	}
 	return row, nil
+}
+
+// isPlain reports whether the line needs only to be cut at one byte, as most do.
+func (r *Reader) isPlain(line string) bool {
+	return len(r.Dialect.Delimiter) == 1 && !r.Dialect.Escapes && r.Dialect.Padding == Padding{} && (r.quote == "" || !strings.Contains(line, r.quote))
+}
+
+func appendCells(cells []string, line string, delimiter byte) []string {
+	for {
+		end := strings.IndexByte(line, delimiter)
+		if end < 0 {
+			return append(cells, line)
+		}
+		cells = append(cells, line[:end])
+		line = line[end+1:]
+	}
 }
 
 // linesAreRows reports whether each line of the row, taken alone, has as many cells as the row.
@@ -181,16 +196,6 @@ func (r *Reader) linesAreRows() bool {
 	return width == wanted && lines > 1
 }
 
-func (r *Reader) cutAtDelimiter(text string) (cell, rest string, more bool) {
-	if len(r.Dialect.Delimiter) > 1 {
-		return strings.Cut(text, r.Dialect.Delimiter)
-	}
-	if i := strings.IndexByte(text, r.Dialect.Delimiter[0]); i >= 0 {
-		return text[:i], text[i+1:], true
-	}
-	return text, "", false
-}
-
 func (r *Reader) cutCell(text string) (cell, rest string, more bool, err error) {
 	// People type a space after a delimiter, also before a quote.
 	trimmed := text
@@ -206,7 +211,7 @@ func (r *Reader) cutCell(text string) (cell, rest string, more bool, err error) 
 	if r.Dialect.Escapes {
 		cell, rest, more, err = r.cutEscaped(text)
 	} else {
-		cell, rest, more = r.cutAtDelimiter(text)
+		cell, rest, more = strings.Cut(text, r.Dialect.Delimiter)
 	}
 	if r.Dialect.Padding.Before {
 		cell = strings.TrimRight(cell, " ")
@@ -229,7 +234,7 @@ func (r *Reader) cutQuoted(text string) (cell, rest string, more bool, err error
 			r.unquoted = append(append(r.unquoted, before...), r.quote...)
 			text = after[len(r.quote):]
 		default:
-			after, rest, more = r.cutAtDelimiter(after)
+			after, rest, more = strings.Cut(after, r.Dialect.Delimiter)
 			if strings.Trim(after, " \t") != "" {
 				r.row.Err = errTextAfterQuote
 			}
