@@ -18,7 +18,7 @@ type partition struct{ name, text string }
 // folderColumn is a partition as the rows get it.
 type folderColumn struct {
 	partition
-	value item.Value
+	value item.Value // absent if the folder stands for no value, or the column is left out
 }
 
 var partitionFolder = regexp.MustCompile(`^([^=]+)=(.*)$`)
@@ -83,9 +83,11 @@ func (p *pipeline) enterFolders(partitions []partition) error {
 		}
 		p.noteName(name)
 		p.neededColumns = slices.DeleteFunc(p.neededColumns, func(needed string) bool { return needed == name })
+		column := folderColumn{partition: partition{name, text}}
 		if text != "" && text != nullPartition && !p.ignores(name) {
-			p.folders = append(p.folders, folderColumn{partition{name, text}, p.types[name].FromText(text, p.notation)})
+			column.value = p.types[name].FromText(text, p.notation)
 		}
+		p.folders = append(p.folders, column)
 	}
 	return p.checkKnownColumns(names)
 }
@@ -95,6 +97,7 @@ func (p *pipeline) addFolders(it item.Item) item.Item {
 	for _, folder := range p.folders {
 		own := it.Get(folder.name)
 		switch {
+		case folder.value.Kind() == item.KindAbsent:
 		case isBlank(own):
 			it = it.With(folder.name, folder.value)
 			if p.keepsSpelling(folder.name) {

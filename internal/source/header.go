@@ -19,8 +19,8 @@ type candidate struct {
 	cells map[string][]string // by delimiter
 }
 
-// doubtfulTitle is a line above the header that has a key and little else. It is a title,
-// unless a row below the header has as little.
+// doubtfulTitle is a line above the header that has a key and little else. It passes
+// for a title, with a warning, unless a row below the header has as little.
 type doubtfulTitle struct {
 	place  Place
 	filled int
@@ -42,7 +42,8 @@ func (p *pipeline) hasKeyColumns(cells []string) bool {
 }
 
 func (t *table) isHeader(cells []string) bool {
-	return t.hasKeyColumns(cells) && (t.header == nil || filledCells(cells) > 1)
+	mayReplace := len(t.neededColumns) > 0 && filledCells(cells) > 1
+	return t.hasKeyColumns(cells) && (t.header == nil || mayReplace)
 }
 
 // setHeader takes a row that isHeader has accepted. A header of one name is not yet
@@ -87,6 +88,7 @@ func (t *table) begin() (err error) {
 	if err != nil {
 		return t.headerPlace.Wrap(err)
 	}
+	t.warnOfMissingPlaceholders()
 	named := filledCells(t.header)
 	for i, title := range t.titles {
 		cells := title.cells[t.delimiter]
@@ -107,6 +109,19 @@ func (t *table) begin() (err error) {
 	}
 	t.titles = nil
 	return nil
+}
+
+// warnOfMissingPlaceholders tells of a column that was renamed in only some of the files.
+func (t *table) warnOfMissingPlaceholders() {
+	for _, field := range t.derived {
+		for _, name := range field.columns {
+			inHeader := slices.ContainsFunc(t.columns.loaded, func(col column) bool { return col.name == name })
+			inFolder := slices.ContainsFunc(t.folders, func(folder folderColumn) bool { return folder.name == name })
+			if t.isMentioned(name) && !inHeader && !inFolder {
+				t.warn(fmt.Sprintf("%s: the header lacks %q, so its rows get no %q from `derived_fields`", t.headerPlace, name, field.name))
+			}
+		}
+	}
 }
 
 func (t *table) couldBeRow(place Place) error {

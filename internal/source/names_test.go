@@ -54,10 +54,14 @@ func TestAPlaceholderNeedsAColumn(t *testing.T) {
 	unset.DerivedFields, unset.Items[0].Nulls = team.DerivedFields, list{"team"}
 	checkReadings(t, map[string]reading{
 		"a renamed column": {files: csvFile("id,squad\na,x"), input: team, fails: "`derived_fields` builds \"G\" from \"team\", which no row has"},
-		"an empty one":     {files: csvFile("id,team\na,"), input: team, rows: list{`id="a"`}},
-		"one row has it":   {files: jsonFile(`[{"id":"a"},{"id":"b","Team":"x"}]`), input: team, rows: list{`id="a"`, `G="TEAM#x" id="b" team="x"`}},
-		"no rows":          {files: jsonFile(`[]`), input: team, empty: list{"p.json"}},
-		"a null in items":  {input: unset, rows: list{`id="a"`}},
+		"in one file of two": {
+			files: files{"a.csv": "id,team\na,x", "b.csv": "id,squad\nb,x"}, input: team,
+			rows: list{`G="TEAM#x" id="a" team="x"`, `id="b" squad="x"`}, warnings: list{`b.csv:1: the header lacks "team", so its rows get no "G"`},
+		},
+		"an empty one":    {files: csvFile("id,team\na,"), input: team, rows: list{`id="a"`}},
+		"one row has it":  {files: jsonFile(`[{"id":"a"},{"id":"b","Team":"x"}]`), input: team, rows: list{`id="a"`, `G="TEAM#x" id="b" team="x"`}},
+		"no rows":         {files: jsonFile(`[]`), input: team, empty: list{"p.json"}},
+		"a null in items": {input: unset, rows: list{`id="a"`}},
 	})
 }
 

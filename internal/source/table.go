@@ -2,6 +2,7 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -83,6 +84,8 @@ func (t *table) close() error {
 		return nil // The file has nothing in it.
 	case t.columns == nil:
 		return t.noHeader()
+	case t.doubtful != nil:
+		t.warn(fmt.Sprintf("%s: the line is taken for a title and is not loaded; set `csv.header_row = %d` to confirm that", t.doubtful.place, t.headerPlace.Line))
 	}
 	return t.footer.checkForTotal(t.columns.keyPositions)
 }

@@ -41,10 +41,10 @@ func TestALineAboveTheHeaderIsATitleOrAnError(t *testing.T) {
 		"the header sorted last":  {files: csvFile("alice\nid"), fails: couldBeRow},
 		"a row with few values":   {files: csvFile("alice,x,,\n" + wide), fails: couldBeRow},
 		"a row without its key":   {files: csvFile(",1,2,3\n" + wide), fails: couldBeRow},
-		"a padded title":          {files: csvFile("Stock,,,\n" + wide), rows: wideRow},
+		"a padded title":          {files: csvFile("Stock,,,\n" + wide), rows: wideRow, warnings: list{"1: the line is taken for a title"}},
 		"rows have as little":     {files: csvFile("alice,,,\n" + wide + "\njudy,,,"), fails: couldBeRow},
 		"a title that is set off": {files: csvFile("Stock,\n,\nid,v\na,"), rows: list{`id="a"`}},
-		"details that are":        {files: csvFile("By,alice,,\n\n" + wide), rows: wideRow},
+		"details that are":        {files: csvFile("By,alice,,\n\n" + wide), rows: wideRow, warnings: list{"set `csv.header_row = 3` to confirm"}},
 		"names of groups":         {files: csvFile(",Sizes,,Other\n" + wide), rows: wideRow},
 		"no key of the right type": {
 			files: csvFile("By,alice,,\nid,v,w,x\n1,,,"), target: keyed(number("id"), item.KeyAttr{}), rows: list{"id=1"},
