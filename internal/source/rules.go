@@ -53,6 +53,9 @@ func newRules(in Input, target Target) (rules, error) {
 	for _, name := range in.RequiredFields {
 		r.mentionedIn[name] = mention{text: "`required_fields`"}
 	}
+	if in.LabelField != "" {
+		r.mentionedIn[in.LabelField] = argument("label_field")
+	}
 	for _, name := range in.RemoveFields {
 		r.mentionedIn[name] = argument("remove_fields")
 	}

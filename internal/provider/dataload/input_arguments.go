@@ -20,16 +20,18 @@ import (
 
 // inputArguments say where the rows of a load come from, and how they are read.
 type inputArguments struct {
-	Files         types.List    `tfsdk:"files"`
-	Content       types.String  `tfsdk:"content"`
-	Items         types.Dynamic `tfsdk:"items"`
-	Format        types.String  `tfsdk:"format"`
-	Select        types.String  `tfsdk:"select"`
-	Encoding      types.String  `tfsdk:"encoding"`
-	CSV           types.Object  `tfsdk:"csv"`
-	Schema        types.Map     `tfsdk:"schema"`
-	DerivedFields types.Map     `tfsdk:"derived_fields"`
-	RemoveFields  types.List    `tfsdk:"remove_fields"`
+	Files          types.List    `tfsdk:"files"`
+	Content        types.String  `tfsdk:"content"`
+	Items          types.Dynamic `tfsdk:"items"`
+	Format         types.String  `tfsdk:"format"`
+	Select         types.String  `tfsdk:"select"`
+	Encoding       types.String  `tfsdk:"encoding"`
+	CSV            types.Object  `tfsdk:"csv"`
+	Schema         types.Map     `tfsdk:"schema"`
+	DerivedFields  types.Map     `tfsdk:"derived_fields"`
+	RemoveFields   types.List    `tfsdk:"remove_fields"`
+	RequiredFields types.List    `tfsdk:"required_fields"`
+	LabelField     types.String  `tfsdk:"label_field"`
 }
 
 type csvArguments struct {
@@ -39,6 +41,26 @@ type csvArguments struct {
 	ListSeparator    types.String `tfsdk:"list_separator"`
 	NullValues       types.List   `tfsdk:"null_values"`
 	EmptyCells       types.String `tfsdk:"empty_cells"`
+	HeaderRow        types.Int64  `tfsdk:"header_row"`
+	FooterRows       types.Int64  `tfsdk:"footer_rows"`
+	Quote            types.String `tfsdk:"quote"`
+	Escape           types.String `tfsdk:"escape"`
+	DateOrder        types.String `tfsdk:"date_order"`
+	JSONCells        types.String `tfsdk:"json_cells"`
+}
+
+func (a *csvArguments) options() source.CSVOptions {
+	options := source.CSVOptions{
+		Delimiter: a.Delimiter.ValueString(), Quote: a.Quote.ValueStringPointer(), Escape: a.Escape.ValueString(),
+		Columns: values.Strings(a.Columns.Elements()), HeaderRow: int(a.HeaderRow.ValueInt64()),
+		DecimalSeparator: a.DecimalSeparator.ValueString(), ListSeparator: a.ListSeparator.ValueString(),
+		DateOrder: a.DateOrder.ValueString(), JSONCells: a.JSONCells.ValueString(),
+		NullValues: values.Strings(a.NullValues.Elements()), EmptyCells: a.EmptyCells.ValueString(),
+	}
+	if !a.FooterRows.IsNull() {
+		options.FooterRows = new(int(a.FooterRows.ValueInt64()))
+	}
+	return options
 }
 
 // input leaves out what is null. Partly unknown `items` give values.ErrUnknown.
@@ -51,16 +73,14 @@ func (a *inputArguments) input(ctx context.Context) (in source.Input, err error)
 		Files: values.Strings(a.Files.Elements()), Content: a.Content.ValueStringPointer(),
 		Format: a.Format.ValueString(), Select: a.Select.ValueString(), Encoding: a.Encoding.ValueString(),
 		DerivedFields: values.StringMap(a.DerivedFields), RemoveFields: values.Strings(a.RemoveFields.Elements()),
-		CSV: source.CSVOptions{
-			Delimiter: csv.Delimiter.ValueString(), Columns: values.Strings(csv.Columns.Elements()),
-			DecimalSeparator: csv.DecimalSeparator.ValueString(), ListSeparator: csv.ListSeparator.ValueString(),
-			NullValues: values.Strings(csv.NullValues.Elements()), EmptyCells: csv.EmptyCells.ValueString(),
-		},
+		RequiredFields: values.Strings(a.RequiredFields.Elements()), LabelField: a.LabelField.ValueString(),
+		CSV:    csv.options(),
 		Schema: map[string]schema.Type{},
 	}
 	expressions := values.StringMap(a.Schema)
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {
-		if in.Schema[name], err = schema.Parse(expressions[name]); err != nil {
+		in.Schema[name], err = schema.Parse(expressions[name])
+		if err != nil {
 			return in, fmt.Errorf("`schema` of %q: %w", name, err)
 		}
 	}
@@ -75,7 +95,7 @@ func literalRows(items tftypes.Value) (rows []source.Literal, err error) {
 	rows = []source.Literal{}
 	add := func(row source.Literal, element tftypes.Value) {
 		value, failure := values.ToItem(element)
-		row.Value = value
+		row.Value, row.Nulls = value, nullNames(element)
 		rows, err = append(rows, row), cmp.Or(err, failure)
 	}
 	if !items.IsKnown() {
@@ -95,4 +115,18 @@ func literalRows(items tftypes.Value) (rows []source.Literal, err error) {
 		return nil, errors.New("`items` must be a list or a map of rows; for text, use `content`")
 	}
 	return rows, err
+}
+
+// nullNames lists the attributes that an object names without giving them a value.
+func nullNames(row tftypes.Value) []string {
+	var names []string
+	switch row.Type().(type) {
+	case tftypes.Object, tftypes.Map:
+		for name, member := range values.ContentOf[map[string]tftypes.Value](row) {
+			if member.IsNull() {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

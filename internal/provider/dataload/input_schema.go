@@ -1,6 +1,7 @@
 package dataload
 
 import (
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -13,6 +14,9 @@ func loadInputSchemas() map[string]schema.Attribute {
 	}
 	texts := func(description string, validators ...validator.List) schema.ListAttribute {
 		return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description, Validators: validators}
+	}
+	count := func(least int64, description string) schema.Int64Attribute {
+		return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: []validator.Int64{int64validator.AtLeast(least)}}
 	}
 	textsByName := func(description string) schema.MapAttribute {
 		return schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
@@ -30,19 +34,28 @@ func loadInputSchemas() map[string]schema.Attribute {
 		"format":   text("`csv`, `json`, `yaml`, `xlsx` or `parquet`. By default, what each file's extension says."),
 		"select":   text("The sheet, table or member to load from a file that has several, or `\"*\"` for all. By default the only one, or the one named like the table."),
 		"encoding": text("The encoding of text files, such as `windows-1252`. The default is UTF-8, and a byte-order mark decides by itself."),
-		"schema": textsByName("Attribute names to types: `string`, `number`, `bool`, `binary`, `set(T)`, `list(T)`, `map(T)`, `object({...})`, `json` or `epoch_seconds`. " +
-			"By default values load as they are, so CSV text stays text, except for table and index keys."),
-		"derived_fields": textsByName("Attributes to build from others, such as `{ PK = \"USER#{id}\" }`. A placeholder without a value leaves the attribute out. None by default."),
-		"remove_fields":  texts("Columns to leave out, after `derived_fields` has used them. None by default."),
+		"schema": textsByName("Attribute names to types: `string`, `number`, `bool`, `binary`, `set(T)`, `list(T)`, `map(T)`, `object({...})`, `json`, `date`, `timestamp` or `epoch_seconds`. " +
+			"By default values load as they are, so CSV text stays text, except for table and index keys and the table's TTL attribute."),
+		"derived_fields": textsByName("Attributes to build from others, such as `{ PK = \"USER#{id}\" }`. A placeholder without a value leaves the attribute out, " +
+			"and one whose name no row has is an error. None by default."),
+		"remove_fields":   texts("Columns to leave out, after `derived_fields` has used them. None by default."),
+		"required_fields": texts("Attributes without which a row is bad. Null and blank text count as missing. None by default."),
+		"label_field":     text("For JSON, YAML or `items` that map labels to rows, the attribute that takes each row's label. By default, labels are not loaded."),
 		"csv": schema.SingleNestedAttribute{
 			Optional: true, MarkdownDescription: "How to read CSV files and sheets.",
 			Attributes: map[string]schema.Attribute{
 				"delimiter":         text("The character between cells, and a space after it if the file has one. By default, whichever of `,` `;` tab and `|` gives a header with the key columns."),
 				"columns":           texts("The column names of a file without a header. By default, the header names them."),
-				"decimal_separator": text("`.` (default) or `,`."),
+				"decimal_separator": text("`.` or `,`; the other one then parts thousands. By default, a number loads if it has one reading, as `1234,50` does and `1,234` does not, and `1.234` has decimals."),
 				"list_separator":    text("What separates the members of a list or set in a cell that is not JSON. The default is `,`, and then a cell with `;`, `|`, a tab or a line end is a bad row."),
 				"null_values":       texts("Cell texts that count as empty, such as `[\"NA\", \"-\"]`. None by default."),
 				"empty_cells":       text("What an empty cell gives: `omit` (default) for no attribute, `as_null` or `as_empty_string`."),
+				"header_row":        count(1, "The header's line, counted from 1. All above it is passed over. By default, titles are passed over, and a line above the header that could be a row is an error."),
+				"footer_rows":       count(0, "How many last rows to leave out, empty ones aside. By default none, and a last row that reads `Total` or the like is an error; `0` loads it."),
+				"quote":             text("The character around a quoted cell, or `\"\"` if quotes are plain text. The default is a double quote, and then a quoted cell whose lines are each a whole row is an error."),
+				"escape":            text("A backslash, for a file that writes a quote inside a cell as `\\\"`. By default, such a quote is written twice."),
+				"date_order":        text("`dmy` or `mdy`, for dates such as `01/02/2031`. By default, a date that has two readings is a bad row."),
+				"json_cells":        text("`plain` or `dynamodb`: how to read a cell such as `{\"w\":{\"N\":\"2\"}}`, as the AWS console writes it. By default, the reading that fits the type, and a bad row if both do."),
 			},
 		},
 	}

@@ -94,7 +94,7 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			"items": dsschema.DynamicAttribute{
 				Computed: true,
 				MarkdownDescription: "List of objects of the schema's type, in key order. A `binary` value is base64, a `json` value is text " +
-					"for `jsondecode`, and `epoch_seconds` is a number. A set leaves out members whose cast fails.",
+					"for `jsondecode`, a `date` or a `timestamp` is ISO 8601 text, and `epoch_seconds` is a number. A set leaves out members whose cast fails.",
 			},
 			"item_count": dsschema.Int64Attribute{Computed: true, MarkdownDescription: "Number of `items`."},
 			"dropped": dsschema.MapAttribute{
