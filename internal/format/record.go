@@ -21,16 +21,30 @@ type Record struct {
 
 // Cells is a row of a format whose columns are named by a header. A reader reuses its slices.
 type Cells struct {
-	Place Place
-	Text  []string     // each cell as it is shown
-	Typed []item.Value // for a sheet, the value of each cell that is not text
-	Err   error        // The row cannot be read, though the rows after it can.
+	Place    Place
+	Text     []string     // each cell as text: for a sheet, plain digits and ISO 8601
+	Typed    []item.Value // for a sheet, the value of each cell that is not text
+	Displays []Display    // for a sheet, how each cell is shown
+	Err      error        // The row cannot be read, though the rows after it can.
+}
+
+// Display is how a sheet shows a cell. Few columns need that, so it is worked out on demand.
+type Display struct {
+	Format   CellFormat // It is nil if the cell is shown as its text.
+	Stored   string
+	IsMoment bool // The cell is a date, a time or a duration.
+}
+
+// CellFormat is a sheet's number format.
+type CellFormat interface {
+	// Show returns the string that a cell shows, or an invalid value.
+	Show(stored string) item.Value
 }
 
 // Clone returns a row that outlasts the reader's next one.
 func (c *Cells) Clone() *Cells {
 	clone := *c
-	clone.Text, clone.Typed = slices.Clone(c.Text), slices.Clone(c.Typed)
+	clone.Text, clone.Typed, clone.Displays = slices.Clone(c.Text), slices.Clone(c.Typed), slices.Clone(c.Displays)
 	return &clone
 }
 
@@ -39,6 +53,7 @@ func (c *Cells) Widen(width int) {
 	for len(c.Text) < width {
 		c.Text = append(c.Text, "")
 		c.Typed = append(c.Typed, item.Value{})
+		c.Displays = append(c.Displays, Display{})
 	}
 }
 

@@ -115,23 +115,12 @@ func (c *columns) emitCells(row *format.Cells) error {
 	size, allScalars := 0, true
 	for i := range c.loaded {
 		col := &c.loaded[i]
-		text := row.Text[col.position]
-		var value item.Value
-		switch {
-		case text == "", col.mayBeEmpty && c.isEmpty(col, text):
-			value = col.empty
-		case row.Typed != nil && row.Typed[col.position].Kind() != item.KindAbsent:
-			value = c.convertCell(col, text, row.Typed[col.position])
-		case col.isText:
-			value = item.String(text)
-		default:
-			value = col.declared.FromText(text, c.cellNotation)
+		value := col.empty
+		if text := row.Text[col.position]; text != "" && (!col.mayBeEmpty || !c.isEmpty(col, text)) {
+			value = c.valueOf(col, row)
 		}
 		if value.Kind() == item.KindAbsent {
 			continue
-		}
-		if col.keepsSpelling {
-			c.noteSpelling(col.name, value, text)
 		}
 		it = append(it, item.Attr{Name: col.name, Value: value})
 		size += len(col.name) + len(value.Text()) + 1
@@ -172,7 +161,43 @@ func (c *columns) isEmpty(col *column, text string) bool {
 	return (trimmed == "" && !col.isText) || slices.Contains(nulls, trimmed) || slices.Contains(nulls, text)
 }
 
-// convertCell converts a sheet's number, bool or error, whose text is as the sheet shows it.
+// valueOf converts a cell that is not empty, and notes its spelling if a placeholder needs that.
+func (c *columns) valueOf(col *column, row *format.Cells) item.Value {
+	text := row.Text[col.position]
+	var value item.Value
+	switch {
+	case row.Typed != nil && row.Typed[col.position].Kind() != item.KindAbsent:
+		value = c.convertCell(col, text, row.Typed[col.position])
+	case col.isText:
+		value = item.String(text)
+	default:
+		value = col.declared.FromText(text, c.cellNotation)
+	}
+	if col.keepsSpelling {
+		c.noteSpelling(col.name, value, text)
+	}
+	if row.Displays != nil && row.Displays[col.position].Format != nil {
+		return c.show(col, row.Displays[col.position], value)
+	}
+	return value
+}
+
+// show gives what a sheet's cell shows to a string and to a placeholder.
+func (c *columns) show(col *column, display format.Display, value item.Value) item.Value {
+	isString := col.declared.Kind() == schema.KindString
+	if _, inSchema := c.input.Schema[col.name]; isString && !inSchema && display.IsMoment {
+		return value // In a key it stays ISO 8601, which sorts as time does.
+	}
+	if col.keepsSpelling && (col.isText || col.declared.Kind() == schema.KindNumber) {
+		c.spelled = c.spelled.With(col.name, display.Format.Show(display.Stored))
+	}
+	if isString {
+		return display.Format.Show(display.Stored)
+	}
+	return value
+}
+
+// convertCell converts a sheet's number, bool or error.
 func (c *columns) convertCell(col *column, text string, value item.Value) item.Value {
 	switch kind := col.declared.Kind(); {
 	case value.Kind() == item.KindInvalid:

@@ -85,12 +85,16 @@ func parseTemplate(template string) (derivedField, error) {
 }
 
 // build returns the field's value, which is absent if a placeholder has none. Spelled has
-// the row's numbers as their source writes them.
+// the row's values as their source writes or shows them.
 func (f *derivedField) build(row, spelled item.Item, notation schema.Notation) item.Value {
 	text := make([]byte, 0, 128)
 	for i, name := range f.placeholders {
 		text = append(text, f.literals[i]...)
-		switch value := row.Get(name); {
+		value := row.Get(name)
+		if shown := spelled.Get(name); shown.Kind() != item.KindAbsent && f.isText() {
+			value = shown
+		}
+		switch {
 		case isBlank(value):
 			return item.Value{}
 		case value.Kind() == item.KindInvalid:
@@ -112,11 +116,14 @@ func (f *derivedField) build(row, spelled item.Item, notation schema.Notation) i
 	return f.declared.FromText(string(append(text, f.literals[len(f.placeholders)]...)), notation)
 }
 
-// spell gives a number as its source has it, unless the field only converts that number to another type.
+func (f *derivedField) isText() bool {
+	return f.declared.Kind() == schema.KindUndeclared || f.declared.Kind() == schema.KindString
+}
+
+// spell gives a field of another type a number as its source has it, unless the field only converts that number.
 func (f *derivedField) spell(number, spelled item.Value) string {
-	isText := f.declared.Kind() == schema.KindUndeclared || f.declared.Kind() == schema.KindString
 	isAlone := len(f.placeholders) == 1 && f.literals[0] == "" && f.literals[1] == ""
-	if spelled.Kind() == item.KindAbsent || (isAlone && !isText) {
+	if spelled.Kind() != item.KindString || isAlone {
 		return number.Text()
 	}
 	return spelled.Text()

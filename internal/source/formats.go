@@ -98,11 +98,18 @@ func readYAML(p *pipeline, s *format.Stream) error {
 }
 
 func readParquet(p *pipeline, s *format.Stream) error {
-	return parquet.Read(s, parquet.Options{IsNamed: p.isNamed, Warn: p.warn}, p.emitRecord)
+	options := parquet.Options{TypeOf: p.typeOf, IsNamed: p.isNamed, Placeholders: p.spelledColumns, Warn: p.warn}
+	return parquet.Read(s, options, p.emitRecord)
 }
 
 func readXLSX(p *pipeline, s *format.Stream) error {
-	return xlsx.Read(s, xlsx.Options{Selection: p.selection()}, p.readSheet)
+	options := xlsx.Options{Selection: p.selection(), Warn: p.warn}
+	if len(p.input.CSV.Columns) == 0 {
+		options.IsHeader = func(row *format.Cells) bool {
+			return int(row.Place.Line) >= p.input.CSV.HeaderRow && p.hasKeyColumns(row.Text)
+		}
+	}
+	return xlsx.Read(s, options, p.readSheet)
 }
 
 var errNotRow = errors.New("a row must be an object, or a string that holds a JSON object; " +

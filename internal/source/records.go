@@ -26,7 +26,9 @@ func (p *pipeline) emitRecord(record format.Record) error {
 	emptied := false
 	for i, attr := range it {
 		it[i].Value = p.convert(attr.Name, attr.Value, record.ExactTypes)
-		if p.keepsSpelling(attr.Name) {
+		if spelled := record.Spelled.Get(attr.Name); spelled.Kind() != item.KindAbsent && attr.Value.Kind() == item.KindInvalid {
+			p.spelled = p.spelled.With(attr.Name, spelled) // It is of no certain type, but its text is certain.
+		} else if p.keepsSpelling(attr.Name) {
 			p.noteSpelling(attr.Name, it[i].Value, spellingIn(record, attr))
 		}
 		emptied = emptied || it[i].Value.Kind() == item.KindAbsent || item.IsReplication(attr.Name)

@@ -9,15 +9,18 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"terraform-provider-dynamodb/internal/format"
+	"terraform-provider-dynamodb/internal/schema"
 )
 
 // Few, as a batch of the largest rows must fit in memory.
 const parquetBatchRows = 16
 
-// Options says what to do with the columns that pandas adds.
+// Options says what the load does with columns.
 type Options struct {
-	IsNamed func(column string) bool // An argument or a key names the column, so it is wanted.
-	Warn    func(warning string)
+	TypeOf       func(column string) schema.Type // It gives the type that a column is declared to have, if any.
+	IsNamed      func(column string) bool        // An argument or a key names the column, so it is wanted.
+	Placeholders []string                        // Records give the spelling of these columns.
+	Warn         func(warning string)
 }
 
 // Read visits every row of the file.
@@ -43,10 +46,13 @@ func Read(s *format.Stream, options Options, visit func(format.Record) error) er
 		return err
 	}
 	root.children = withoutUnnamedIndex(root.children, options)
-	ranges := namedRanges(file)
+	ranges, decimals := namedRanges(file), decimalsAsText(root.children, options)
 	visitRow := func(record format.Record) error {
 		for _, index := range ranges {
 			record.Item = record.Item.With(index.Name, index.at(int64(record.Place.Line-1)))
+		}
+		for _, decimal := range decimals {
+			decimal.spell(&record)
 		}
 		return visit(record)
 	}

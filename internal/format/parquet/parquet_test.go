@@ -14,6 +14,7 @@ import (
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"terraform-provider-dynamodb/internal/format/formattest"
+	"terraform-provider-dynamodb/internal/schema"
 )
 
 type result = formattest.Result
@@ -22,7 +23,7 @@ func rows(rows ...string) result { return result{Rows: rows} }
 
 func read(content string, named ...string) result {
 	var got result
-	options := Options{Warn: got.Warn, IsNamed: func(name string) bool { return slices.Contains(named, name) }}
+	options := Options{Warn: got.Warn, TypeOf: schema.Object(nil).Member, IsNamed: func(name string) bool { return slices.Contains(named, name) }}
 	return got.End(Read(formattest.Stream(content), options, got.Visit))
 }
 

@@ -4,8 +4,10 @@ import (
 	"archive/zip"
 	"encoding/xml"
 	"errors"
+	"io"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -18,12 +20,15 @@ var errNotWorkbook = errors.New("not an xlsx workbook, or a damaged one")
 // workbook is what the sheets of an xlsx file share. Sheets are read from their XML,
 // as excelize gives a cell's type only with the whole sheet in memory.
 type workbook struct {
-	name       string
-	archive    *zip.Reader
-	sheets     []sheet
-	strings    []string
-	styles     []numberFormat
-	startsIn04 bool // dates count from 1904
+	name     string
+	archive  *zip.Reader
+	sheets   []sheet
+	strings  []string
+	styles   []*numberFormat
+	calendar calendar
+
+	needsCalculation   bool // Its writer does not vouch for the saved results of formulas.
+	hasUncheckedResult bool // Such a result has been read.
 }
 
 type sheet struct {
@@ -51,7 +56,8 @@ func openWorkbook(s *format.Stream) (*workbook, error) {
 		return nil, err
 	}
 	b := &workbook{name: s.Origin.Name}
-	if b.archive, err = zip.NewReader(data, data.Size()); err != nil {
+	b.archive, err = zip.NewReader(data, data.Size())
+	if err != nil {
 		return nil, errNotWorkbook
 	}
 	b.archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
@@ -88,12 +94,20 @@ func (b *workbook) readIndex(name string) error {
 		Properties struct {
 			Date1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
+		Version struct {
+			Build string `xml:"rupBuild,attr"`
+		} `xml:"fileVersion"`
 		Sheets []sheet `xml:"sheets>sheet"`
 	}
 	if err := b.decodePart(name, &index); err != nil {
 		return err
 	}
-	b.startsIn04 = index.Properties.Date1904
+	b.needsCalculation = index.Calculation.OnLoad
+	// XlsxWriter gives itself out as Excel 2007, which would have calculated the workbook.
+	b.calendar = calendar{startsIn04: index.Properties.Date1904, isXlsxWriters: index.Version.Build == "4505" && b.needsCalculation}
 	links, err := b.linksFrom(name)
 	for _, sheet := range index.Sheets {
 		i := slices.IndexFunc(links, func(link link) bool { return link.ID == sheet.Link })
@@ -127,7 +141,8 @@ func (b *workbook) readStrings(name string) error {
 			tokens.budget.Renew()
 			text, err := readRichText(tokens)
 			b.strings = append(b.strings, text)
-			if size += len(text) + overhead; size > format.MaxUnpackedBytes {
+			size += len(text) + overhead
+			if size > format.MaxUnpackedBytes {
 				return errors.New("the workbook has more than the limit of 256 MB of text; save it as CSV")
 			}
 			return err
@@ -149,28 +164,54 @@ func (b *workbook) readStyles(name string) error {
 	for _, custom := range styles.Custom {
 		codes[custom.ID] = custom.Code
 	}
+	formats := map[int]*numberFormat{}
 	for _, style := range styles.Cells {
-		code, isCustom := codes[style.ID]
-		if !isCustom {
-			code = builtInFormat(style.ID)
+		if formats[style.ID] == nil {
+			code, isCustom := codes[style.ID]
+			if !isCustom {
+				code = builtInCode(style.ID)
+			}
+			formats[style.ID] = parseNumberFormat(code, b.calendar)
 		}
-		b.styles = append(b.styles, parseNumberFormat(code))
+		b.styles = append(b.styles, formats[style.ID])
 	}
 	return err
 }
 
-func (b *workbook) readPart(name string, read func(*xmlTokens) error) error {
+var generalFormat = new(numberFormat)
+
+// formatOf returns the format of a cell's style, which is the first if the cell names none.
+func (b *workbook) formatOf(style string) *numberFormat {
+	i := 0
+	if style != "" {
+		i, _ = strconv.Atoi(style)
+	}
+	if i < 0 || i >= len(b.styles) {
+		return generalFormat
+	}
+	return b.styles[i]
+}
+
+func (b *workbook) openPart(name string) (io.ReadCloser, error) {
 	i := slices.IndexFunc(b.archive.File, func(f *zip.File) bool {
 		return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), name)
 	})
 	if i < 0 {
-		return errNotWorkbook
+		return nil, errNotWorkbook
 	}
 	content, err := b.archive.File[i].Open()
 	if err != nil {
-		return errNotWorkbook
+		return nil, errNotWorkbook
 	}
-	defer func() { _ = content.Close() }() // it repeats the error of a read
+	return content, nil
+}
+
+func (b *workbook) readPart(name string, read func(*xmlTokens) error) error {
+	content, err := b.openPart(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = content.Close() }() // It repeats the error of a read.
 	limited := format.RowBudget(content)
 	return read(&xmlTokens{decoder: xml.NewDecoder(limited), budget: limited})
 }

@@ -3,7 +3,6 @@ package xlsx
 
 import (
 	"encoding/xml"
-	"errors"
 	"strconv"
 
 	"terraform-provider-dynamodb/internal/format"
@@ -12,11 +11,11 @@ import (
 // The last column of a sheet, XFD.
 const maxSheetColumns = 16384
 
-var errFoundRow = errors.New("the sheet has a row")
-
 // Options says what to read of a workbook.
 type Options struct {
 	Selection format.Selection
+	IsHeader  func(*format.Cells) bool // The row has the key columns. It is nil if sheets have no header.
+	Warn      func(warning string)
 }
 
 // Sheet visits the rows of one sheet that are not empty.
@@ -28,21 +27,30 @@ func Read(s *format.Stream, options Options, visit func(Sheet) error) error {
 	if err != nil {
 		return err
 	}
-	parts := make([]format.Part, len(book.sheets))
-	for i, sheet := range book.sheets {
-		// A sheet that cannot be read stays a candidate, and fails if it is chosen.
-		isEmpty := len(parts) > 1 && book.eachRow(sheet, func(*format.Cells) error { return errFoundRow }) == nil
-		parts[i] = format.Part{Name: sheet.Name, Minor: isEmpty || (len(parts) > 1 && sheet.isHidden())}
-	}
-	chosen, err := options.Selection.Choose(parts, "sheets")
+	chosen, err := book.chooseSheets(options)
 	if err != nil {
 		return err
 	}
-	for _, i := range chosen {
-		rows := func(visitRow func(*format.Cells) error) error { return book.eachRow(book.sheets[i], visitRow) }
-		if err := visit(rows); err != nil {
+	book.hasUncheckedResult = false // Other sheets do not matter.
+	for _, sheet := range chosen {
+		merged, err := book.readMerges(sheet, options.IsHeader)
+		if err != nil {
 			return err
 		}
+		err = visit(func(visitRow func(*format.Cells) error) error {
+			return book.eachRow(sheet, func(row *format.Cells) error {
+				if err := merged.apply(row); err != nil {
+					return err
+				}
+				return visitRow(row)
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if book.hasUncheckedResult {
+		options.Warn(book.name + ": the workbook asks to be calculated again, so the saved results of its formulas may be out of date; open it in a spreadsheet and save it")
 	}
 	return nil
 }
@@ -58,7 +66,7 @@ func (b *workbook) eachRow(sheet sheet, visit func(*format.Cells) error) error {
 			if number, err := strconv.Atoi(attribute(start, "r")); err == nil {
 				row.Place = from.At(number)
 			}
-			row.Text, row.Typed = row.Text[:0], row.Typed[:0]
+			row.Text, row.Typed, row.Displays = row.Text[:0], row.Typed[:0], row.Displays[:0]
 			if err := b.readCells(tokens, &row); err != nil || format.IsEmptyRow(row.Text) {
 				return err
 			}
@@ -75,23 +83,34 @@ func (b *workbook) readCells(tokens *xmlTokens, row *format.Cells) error {
 			return tokens.skip()
 		}
 		position++
-		if attribute(start, "r") != "" {
-			position = columnIndex(attribute(start, "r"))
+		if reference := attribute(start, "r"); reference != "" {
+			position = columnIndex(reference)
 		}
-		text, value, err := b.readCell(tokens, start)
-		size += len(text)
+		content, err := b.readCell(tokens, start)
+		size += len(content.text)
 		switch {
-		case err != nil || text == "":
+		case err != nil || content.text == "":
 			return err
 		case position < 0 || position >= maxSheetColumns:
 			return errNotWorkbook
 		case size > format.MaxRowBytes:
 			return format.ErrRowTooLarge
 		}
-		row.Widen(position + 1)
-		row.Text[position], row.Typed[position] = text, value
+		putCell(row, position, content)
 		return nil
 	})
+}
+
+func putCell(row *format.Cells, position int, content cell) {
+	row.Widen(position + 1)
+	row.Text[position], row.Typed[position], row.Displays[position] = content.text, content.value, content.display
+}
+
+func cellAt(row *format.Cells, position int) cell {
+	if position >= len(row.Text) {
+		return cell{}
+	}
+	return cell{row.Text[position], row.Typed[position], row.Displays[position]}
 }
 
 // columnIndex turns a reference such as C7 into 2.
