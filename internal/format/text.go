@@ -47,12 +47,11 @@ func (s *Stream) Text() (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	replacement, _ := declared.NewEncoder().Bytes(replacementUTF8) // Most encodings do not have it.
-	decoder := &strictDecoder{Transformer: unicode.BOMOverride(declared.NewDecoder()), replacement: replacement}
 	stored := bufio.NewReaderSize(unpacked, int(min(ChunkBytes, s.raw.Size())))
 	if err := refuseBySignature(stored, declared == encoding.Nop); err != nil {
 		return nil, err
 	}
+	decoder := strictDecoder{unicode.BOMOverride(declared.NewDecoder())}
 	return textReader{transform.NewReader(stored, transform.Chain(decoder, encoding.UTF8Validator))}, nil
 }
 
@@ -71,47 +70,26 @@ func (t textReader) Read(to []byte) (int, error) {
 	return 0, err
 }
 
-var (
-	replacementUTF8 = []byte("\ufffd")
-	// How U+FFFD is stored after each byte-order mark.
-	replacementAfterMark = map[string]string{"\xef\xbb\xbf": "\ufffd", "\xff\xfe": "\xfd\xff", "\xfe\xff": "\xff\xfd"}
-)
+// strictDecoder fails where a decoder has put U+FFFD for bad bytes, which x/text has no
+// option to report. A U+FFFD that the file itself holds is text like any other.
+type strictDecoder struct{ transform.Transformer }
 
-// strictDecoder fails where a decoder has put U+FFFD for bad bytes, which x/text does
-// without a word. A U+FFFD that the file itself holds is text like any other.
-type strictDecoder struct {
-	transform.Transformer
-	replacement []byte // U+FFFD as the file would store it
-	started     bool
-}
-
-func (d *strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	if !d.started {
-		for mark, replacement := range replacementAfterMark {
-			if bytes.HasPrefix(src, []byte(mark)) {
-				d.replacement = []byte(replacement)
-			}
-		}
-	}
+func (d strictDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
 	nDst, nSrc, err = d.Transformer.Transform(dst, src, atEOF)
-	d.started = d.started || nSrc > 0
-	if decoded := bytes.Count(dst[:nDst], replacementUTF8); decoded > 0 && decoded > d.countStored(src[:nSrc]) {
-		return bytes.Index(dst, replacementUTF8), nSrc, errEncoding
+	decoded := bytes.Count(dst[:nDst], replacement)
+	if decoded > 0 && decoded > storedReplacements(src[:nSrc]) {
+		return bytes.Index(dst, replacement), nSrc, errEncoding
 	}
 	return nDst, nSrc, err
 }
 
-func (d *strictDecoder) countStored(src []byte) int {
-	const utf16Unit = 2
-	if len(d.replacement) == 0 {
-		return 0
-	}
-	if len(d.replacement) != utf16Unit {
-		return bytes.Count(src, d.replacement)
-	}
-	count := 0
-	for unit := range slices.Chunk(src, utf16Unit) {
-		if bytes.Equal(unit, d.replacement) {
+var replacement = []byte("\ufffd")
+
+// storedReplacements counts U+FFFD as UTF-8 has it, and as UTF-16 has it in either byte order.
+func storedReplacements(stored []byte) int {
+	count := bytes.Count(stored, replacement)
+	for unit := range slices.Chunk(stored, 2) {
+		if string(unit) == "\xfd\xff" || string(unit) == "\xff\xfd" {
 			count++
 		}
 	}
