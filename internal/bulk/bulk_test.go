@@ -253,7 +253,7 @@ func TestLookupScansOnlyATableThatIsMostlyWanted(t *testing.T) {
 				wanted := keysOf(items[:c.wanted])
 				var mu sync.Mutex
 				var found []item.Item
-				err := w.client.Lookup(w.Context(), keys, wanted, func(i int, it item.Item) {
+				_, err := w.client.Lookup(w.Context(), keys, wanted, func(i int, it item.Item) {
 					mu.Lock()
 					defer mu.Unlock()
 					found = append(found, it)

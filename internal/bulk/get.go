@@ -55,35 +55,43 @@ func (c *Client) Get(ctx context.Context, schema item.KeySchema, keys []item.Key
 
 func (g *getter) keyAt(i *int) item.Key { return g.keys[*i] }
 
-func (g *getter) send(ctx context.Context, tasks []*task[int]) (r reply[int]) {
-	request := types.KeysAndAttributes{ConsistentRead: aws.Bool(true), Keys: make([]map[string]types.AttributeValue, len(tasks))}
-	for i, t := range tasks {
-		request.Keys[i] = g.schema.Item(g.keys[t.work]).SDK()
-	}
-	out, err := g.api.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{g.table: request}})
+func (g *getter) send(ctx context.Context, tasks []*task[int]) reply[int] {
+	found, size := 0, 0
+	unread, err := getBatch(ctx, g.Client, g.schema, tasks, g.keyAt, func(t *task[int], it item.Item) {
+		found++
+		size += it.Size()
+		g.visit(t.work, it)
+	})
 	if err != nil {
 		return reply[int]{err: err}
 	}
-	found, size := 0, 0
+	g.itemSize.Store(int64(size / max(found, 1)))
+	return reply[int]{remaining: unread, consumed: float64(len(tasks) - len(unread) + size/readUnitBytes)}
+}
+
+// getBatch reads the items of tasks in one call. It returns the tasks that the table handed back unread.
+func getBatch[T any](ctx context.Context, c *Client, schema item.KeySchema, tasks []*task[T], keyOf func(*T) item.Key, visit func(*task[T], item.Item)) ([]*task[T], error) {
+	request := types.KeysAndAttributes{ConsistentRead: aws.Bool(true), Keys: make([]map[string]types.AttributeValue, len(tasks))}
+	for i, t := range tasks {
+		request.Keys[i] = schema.Item(keyOf(&t.work)).SDK()
+	}
+	out, err := c.api.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{c.table: request}})
+	if err != nil {
+		return nil, err
+	}
 	for _, items := range out.Responses { // The map's key may be the table's name or its ARN.
 		for _, attributes := range items {
 			it := item.FromSDK(attributes)
-			t, err := taskFor(g.schema, it, tasks, g.keyAt)
+			t, err := taskFor(schema, it, tasks, keyOf)
 			if err != nil {
-				return reply[int]{err: err}
+				return nil, err
 			}
-			found++
-			size += it.Size()
-			g.visit(t.work, it)
+			visit(t, it)
 		}
 	}
-	g.itemSize.Store(int64(size / max(found, 1)))
-
 	var unprocessed []map[string]types.AttributeValue
 	for _, rest := range out.UnprocessedKeys {
 		unprocessed = append(unprocessed, rest.Keys...)
 	}
-	r.consumed = float64(len(tasks) - len(unprocessed) + size/readUnitBytes)
-	r.remaining, r.err = unprocessedTasks(g.schema, unprocessed, tasks, g.keyAt)
-	return r
+	return unprocessedTasks(schema, unprocessed, tasks, keyOf)
 }

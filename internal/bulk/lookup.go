@@ -12,7 +12,10 @@ import (
 
 const keysPerSegment = 500
 
-var errMostlyOthers = errors.New("the scan finds mostly other items")
+var (
+	errMostlyOthers = errors.New("the scan finds mostly other items")
+	errOtherItem    = errors.New("the table has another item")
+)
 
 // Lookup does what Get does, but uses a scan where that is cheaper. The keys must be sorted.
 //
@@ -20,17 +23,19 @@ var errMostlyOthers = errors.New("the scan finds mostly other items")
 // The table's item count is hours old, so it cannot tell which is cheaper. Lookup therefore
 // scans while most of what it finds is wanted, and then gets the rest by key. It also gets
 // by key if the scan is refused.
-func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) error {
+//
+// sawAll is true if visit has seen every item of the table.
+func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) (sawAll bool, err error) {
 	if len(keys) == 0 {
-		return nil
+		return false, nil
 	}
 	seen := make([]bool, len(keys))
-	err := c.scanFor(ctx, schema, keys, func(i int, it item.Item) {
+	sawOthers, err := c.scanFor(ctx, schema, keys, func(i int, it item.Item) {
 		seen[i] = true
 		visit(i, it)
 	})
 	if !errors.Is(err, errMostlyOthers) && !connect.Refused(err) {
-		return err
+		return err == nil && !sawOthers, err
 	}
 	var rest []item.Key
 	var positions []int
@@ -39,18 +44,19 @@ func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.
 			rest, positions = append(rest, key), append(positions, i)
 		}
 	}
-	return c.Get(ctx, schema, rest, func(i int, it item.Item) { visit(positions[i], it) })
+	return false, c.Get(ctx, schema, rest, func(i int, it item.Item) { visit(positions[i], it) })
 }
 
 // scanFor scans for keys, and gives up with errMostlyOthers once it has read too many other items.
-func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) error {
-	segments := min(len(keys)/keysPerSegment+1, maxSegments)
+func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) (sawOthers bool, err error) {
+	segments := segmentsFor(len(keys))
+	var others atomic.Bool
 	// credit is how many more unwanted items the scan may read. Each wanted item earns one.
 	var credit atomic.Int64
 	credit.Store(int64(len(keys)/8 + 4))
 	limit := func() int { return min(max(int(credit.Load())/segments, 1), maxPageItems) }
 
-	return c.scan(ctx, segments, limit, func(page Page) error {
+	err = c.scan(ctx, segments, limit, func(page Page) error {
 		earned := 0
 		for _, it := range page.Items {
 			key, err := schema.KeyOf(it)
@@ -61,6 +67,7 @@ func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item
 				earned++
 				visit(i, it)
 			} else {
+				others.Store(true)
 				earned -= 1 + it.Size()/readUnitBytes
 			}
 		}
@@ -71,4 +78,30 @@ func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item
 		}
 		return nil
 	})
+	return others.Load(), err
+}
+
+func segmentsFor(items int) int { return min(items/keysPerSegment+1, maxSegments) }
+
+// HoldsOnly reports whether every item of the table has one of the keys, which must be
+// sorted. It stops at the first other item. If the scan is refused, the answer is no.
+func (c *Client) HoldsOnly(ctx context.Context, schema item.KeySchema, keys []item.Key) (bool, error) {
+	segments := segmentsFor(len(keys))
+	limit := func() int { return len(keys)/segments + 1 }
+	err := c.scan(ctx, segments, limit, func(page Page) error {
+		for _, it := range page.Items {
+			key, err := schema.KeyOf(it)
+			if err != nil {
+				return err
+			}
+			if _, found := slices.BinarySearch(keys, key); !found {
+				return errOtherItem
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errOtherItem) || connect.Refused(err) {
+		return false, nil
+	}
+	return err == nil, err
 }

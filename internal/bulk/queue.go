@@ -19,7 +19,7 @@ type task[T any] struct {
 	failures  int  // This counts its calls in a row that achieved nothing.
 	tried     bool // It has been in a call.
 	inDoubt   bool // A call may have written it, though no reply said so.
-	sendAlone bool // It was in a batch that was refused as invalid.
+	sendAlone bool // It cannot go in a batch, or was in one that was refused as invalid.
 
 	encoded  []byte // This is its part of a batch's body.
 	attrsSet int    // This counts the attributes that earlier calls of a wide update have set.

@@ -35,7 +35,7 @@ func (s *stallDetector) recordFailure(cause error) error {
 	// The smallest table regains one unit a second, so a costly call can block it for this long.
 	debt := time.Duration(s.lastUnits * float64(time.Second))
 	if waited := time.Since(s.failingSince); waited > min(max(stallTimeout, debt+stallTimeout/2), maxStallTimeout) {
-		return fmt.Errorf("no progress for %s: %s", waited.Round(time.Second), cause)
+		return fmt.Errorf("no progress for %s: %w", waited.Round(time.Second), cause)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,11 +34,13 @@ const (
 
 // Write is one item to write. A job must not have one key twice.
 type Write struct {
-	ID       int // The caller chooses the ID, and gets it back in the Result.
-	Op       Op
-	Key      item.Key
-	Item     item.Item // The caller may reuse the item's slice once submit returns.
-	WantItem bool      // This makes Update and Upsert report the whole item after the write.
+	ID   int // The caller chooses the ID, and gets it back in the Result.
+	Op   Op
+	Key  item.Key
+	Item item.Item // The caller may reuse the item's slice once submit returns.
+
+	// WantBefore makes an Upsert report the item that it found, and makes a Delete show it to the Gate.
+	WantBefore bool
 }
 
 // Outcome is what became of a Write.
@@ -47,25 +48,33 @@ type Outcome uint8
 
 // NotWritten and InDoubt are reported only when the job fails.
 const (
-	Written    Outcome = iota
-	Conflict           // The condition did not hold.
-	Invalid            // The service will never take this item.
-	NotWritten         // The service refused every attempt.
-	InDoubt            // An attempt may have been carried out, but no reply said so.
+	Written       Outcome = iota
+	Conflict              // The condition did not hold.
+	Invalid               // The service will never take this item.
+	PartlyWritten         // The service took some attributes of a wide row, and will never take the rest.
+	Withheld              // The Gate stopped the deletion.
+	NotWritten            // The service refused every attempt.
+	InDoubt               // An attempt may have been carried out, but no reply said so.
 )
 
-// Result reports on one Write. In a batched job it lacks the Item.
+// Result reports on one Write. It lacks the Item of a write that went in a batch, and
+// has only the attributes that landed of one that is PartlyWritten.
 type Result struct {
 	Write
 	Outcome Outcome
-	Stored  item.Item // This is the item that WantItem asked for, or that blocked PutIfAbsent.
-	Cause   error     // This says why the write is Invalid.
+	Cause   error // This says why the write is Invalid or PartlyWritten.
+
+	// Before is the item that WantBefore asked for, or that blocked PutIfAbsent. It is nil if there was none.
+	Before item.Item
+	// Repeated means that an earlier attempt may have landed, so Before may be its work.
+	Repeated bool
 }
 
 // WriteOptions apply to all the writes of a job.
 type WriteOptions struct {
 	Keys           item.KeySchema
-	Batch          bool
+	Batch          bool     // Each Put and Delete goes in a batch.
+	Gate           Gate     // If there is one, every write must be a Delete.
 	UnitsPerSecond float64  // This is a ceiling on write units. Zero means none.
 	SetIfAbsent    []string // Upsert leaves these attributes alone where they exist.
 }
@@ -78,8 +87,8 @@ type writer struct {
 }
 
 // Write carries out what produce submits, and calls report, on the calling goroutine,
-// once for each write that was tried. It returns nil only if each of them was Written,
-// a Conflict or Invalid. An error from either function ends the job.
+// once for each write that was tried. It returns nil only if each of them was Written
+// or has an outcome that says why not. An error from either function ends the job.
 func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(submit func(Write) error) error, report func(Result) error) error {
 	w := writer{c, options}
 	d := dispatcher[Result]{
@@ -101,7 +110,8 @@ func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(s
 			size := max(write.Item.Size(), len(write.Key))
 			t := d.newTask()
 			t.size, t.units = size, float64((size+writeUnitBytes-1)/writeUnitBytes)
-			if options.Batch {
+			t.sendAlone = !w.batches(write.Op)
+			if !t.sendAlone {
 				t.encoded = w.appendRequest(t.encoded, write)
 				write.Item = nil
 			}
@@ -115,8 +125,17 @@ func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(s
 	})
 }
 
-func (w writer) send(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
-	if w.Batch {
+func (w writer) batches(op Op) bool { return w.Batch && (op == Put || op == Delete) }
+
+func (w writer) send(ctx context.Context, tasks []*writeTask) reply[Result] {
+	if w.Gate != nil {
+		return w.sendThroughGate(ctx, tasks)
+	}
+	return w.sendWrites(ctx, tasks)
+}
+
+func (w writer) sendWrites(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
+	if w.batches(tasks[0].work.Op) {
 		r = w.sendBatch(ctx, tasks)
 	} else {
 		r.consumed, r.err = w.sendOne(ctx, tasks[0])
@@ -128,8 +147,7 @@ func (w writer) send(ctx context.Context, tasks []*writeTask) (r reply[Result]) 
 	case connect.Invalid(r.err) && len(tasks) > 1:
 		r.err = errSplitBatch
 	case connect.Invalid(r.err):
-		tasks[0].work.Outcome = Invalid
-		tasks[0].work.Cause = fmt.Errorf("DynamoDB refuses the item: %s", connect.ErrorMessage(r.err))
+		w.markInvalid(tasks[0], r.err)
 		r.err = nil
 	case !connect.Refused(r.err):
 		for _, t := range tasks {
@@ -137,6 +155,15 @@ func (w writer) send(ctx context.Context, tasks []*writeTask) (r reply[Result]) 
 		}
 	}
 	return r
+}
+
+func (w writer) markInvalid(t *writeTask, refusal error) {
+	t.work.Outcome = Invalid
+	t.work.Cause = fmt.Errorf("DynamoDB refuses the item: %s", connect.ErrorMessage(refusal))
+	if t.attrsSet > 0 {
+		t.work.Outcome = PartlyWritten
+		t.work.Item = item.New(slices.Concat(w.Keys.Item(t.work.Key), w.nonKeyAttrs(t)[:t.attrsSet]))
+	}
 }
 
 func (w writer) appendRequest(to []byte, write Write) []byte {
@@ -178,9 +205,11 @@ func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Resu
 			}
 		}
 	}
-	r.remaining, r.err = unprocessedTasks(w.Keys, unprocessed, tasks, func(work *Result) item.Key { return work.Key })
+	r.remaining, r.err = unprocessedTasks(w.Keys, unprocessed, tasks, keyOfWrite)
 	return r
 }
+
+func keyOfWrite(work *Result) item.Key { return work.Key }
 
 var errStrayItem = errors.New("the table replied with an item that was not in the request")
 
@@ -205,42 +234,4 @@ func taskFor[T any](keys item.KeySchema, it item.Item, tasks []*task[T], keyOf f
 		return nil, errStrayItem
 	}
 	return tasks[i], nil
-}
-
-func (w writer) sendOne(ctx context.Context, t *writeTask) (consumed float64, err error) {
-	switch t.work.Op {
-	case Update, Upsert:
-		return w.update(ctx, t)
-	case Delete:
-		out, err := w.api.DeleteItem(ctx, &dynamodb.DeleteItemInput{
-			TableName: &w.table, Key: w.Keys.Item(t.work.Key).SDK(), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
-		})
-		if err != nil {
-			return 0, err
-		}
-		return capacityUnits(out.ConsumedCapacity), nil
-	default:
-		return w.put(ctx, t)
-	}
-}
-
-func (w writer) put(ctx context.Context, t *writeTask) (consumed float64, err error) {
-	in := &dynamodb.PutItemInput{TableName: &w.table, Item: t.work.Item.SDK(), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal}
-	if t.work.Op == PutIfAbsent {
-		in.ConditionExpression = aws.String("attribute_not_exists(#k)")
-		in.ExpressionAttributeNames = map[string]string{"#k": w.Keys.Partition.Name}
-	}
-	out, err := w.api.PutItem(ctx, in)
-	if err == nil {
-		return capacityUnits(out.ConsumedCapacity), nil
-	}
-	if !connect.ConditionFailed(err) {
-		return 0, err
-	}
-	// The item in the way may be our own, from an attempt whose reply was lost.
-	err = w.Get(ctx, w.Keys, []item.Key{t.work.Key}, func(_ int, stored item.Item) { t.work.Stored = stored })
-	if ownAttempt := t.inDoubt && t.work.Stored.Digest() == t.work.Item.Digest(); !ownAttempt {
-		t.work.Outcome = Conflict
-	}
-	return 0, err
 }

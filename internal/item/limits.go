@@ -118,3 +118,6 @@ func (v Value) size() int {
 	}
 	return size
 }
+
+// WriteUnits is what a write of the item costs a table, apart from its indexes.
+func (it Item) WriteUnits() int { return (it.Size() + 1023) / 1024 }

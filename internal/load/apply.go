@@ -7,11 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
 	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/item"
-	"terraform-provider-dynamodb/internal/table"
+	"terraform-provider-dynamodb/internal/manifest"
 )
 
 // Statistics sum up one apply.
@@ -24,174 +22,208 @@ type Statistics struct {
 
 // Result is what an apply did.
 type Result struct {
-	Plan       *Plan // as it was against the table that the apply found
-	Manifest   *Manifest
+	// Manifest is to be saved after an error too, unless it is nil. The rest is then of no use, but for Warnings.
+	Manifest *manifest.Manifest
+	Warnings []Warning
+
+	Summary    Summary
 	Statistics Statistics
-	Errors     []string // about the first bad rows
-	Warnings   []Warning
+	Errors     []string // These are about the first bad rows.
 }
 
-// step is a row whose item has to be looked at, and perhaps written.
+// applier carries out one change set. Its steps are the only keys that it writes or deletes.
+type applier struct {
+	set      *ChangeSet
+	target   Target
+	client   *bulk.Client
+	loads    *tableLoads
+	member   *member
+	progress *Progress
+
+	// next starts as the base manifest and follows each reply, so it is true whenever the apply stops.
+	next *manifest.Manifest
+	// rowSteps are the changes that have a row, and removals those that remove an item.
+	rowSteps, removals []step
+	// conditional means that a new key is written only if it is still free.
+	conditional bool
+
+	written, deleted int
+	rejected         problems
+	leftAlone        []change // Someone has changed these items.
+}
+
+// step is a change on its way to the table.
 type step struct {
-	found item.Digest // the whole item before the apply
-	row   int32       // its place in the survey; a pointer would slow the garbage collector
-	at    int32       // its place in the next manifest
-	owner owner       // once it has been written
+	found    item.Digest // This is the whole item before the apply, or manifest.NoItem.
+	position int32       // This is the change's position in the set.
+	at       int32       // This is the key's position in the next manifest.
 
-	exists, matches, untouched bool
-	pending, tried             bool
+	verdict     verdict
+	untouched   bool
+	tried, done bool
 }
 
-// job is one apply. Its manifest starts as the old one and follows each write, so
-// it is true whenever the apply stops.
-type job struct {
-	*diff
-	eraser
-	steps    []step
-	leavers  []int // places in the manifest
-	claim    *claim
-	rejected problems
-	written  int
+func (s *step) exists() bool { return s.found != manifest.NoItem }
+
+// Apply makes the table hold the input, given what prior says was loaded. prior is nil for a
+// first load. approved is what the plan showed, or nil if it could show nothing.
+func (l *Load) Apply(ctx context.Context, target Target, prior *manifest.Manifest, approved *Summary) (Result, error) {
+	return l.apply(ctx, target, prior, approved, false)
 }
 
-// Apply makes the table hold the input, given what prior says was loaded; prior is nil
-// for a first load. After an error, there is a Result if writing had begun.
-func (l *Load) Apply(ctx context.Context, api *dynamodb.Client, prior *Manifest) (*Result, error) {
-	return l.apply(ctx, api, prior, true)
+// ApplyOnce is a first Apply whose manifest is not kept, so it has no limit on rows.
+func (l *Load) ApplyOnce(ctx context.Context, target Target) (Result, error) {
+	return l.apply(ctx, target, nil, nil, true)
 }
 
-// ApplyOnce is a first Apply whose manifest will not be kept, so it has no row limit.
-func (l *Load) ApplyOnce(ctx context.Context, api *dynamodb.Client) (*Result, error) {
-	return l.apply(ctx, api, nil, false)
-}
-
-func (l *Load) apply(ctx context.Context, api *dynamodb.Client, prior *Manifest, limited bool) (*Result, error) {
+func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifest, approved *Summary, stateless bool) (Result, error) {
 	began := time.Now()
 	l.Progress.begin("Reading the input", 0)
-	description, err := table.WaitUsable(ctx, api, l.Table)
-	if err != nil {
-		return nil, err
-	}
-	s, err := l.survey(ctx, description.Layout, limited)
-	if err != nil {
-		return nil, err
-	}
-	// Keys that were deleted from one table say nothing about the next, unless this run resets it.
-	tableIsNew := prior != nil && !prior.describes(description) && (l.Action != Delete || l.TableFate != TableStays)
-	d, err := l.newDiff(ctx, s, prior, tableIsNew)
-	if err != nil {
-		return nil, err
-	}
-	j := d.newJob(bulk.New(api, l.Table), description.Identity)
-	if err := j.check(ctx); err != nil {
-		return nil, err
-	}
-	if err = j.write(ctx); err == nil {
-		err = j.erase(ctx, j.leavers)
+	set, err := l.changeSet(ctx, target, prior, stateless)
+	if err == nil {
+		err = set.checkWithin(approved)
 	}
 	if err != nil {
-		err = j.explain(err)
-	} else {
-		j.manifest.BadRows, j.manifest.EmptyFiles = s.badSum, s.emptyFiles()
+		return Result{Manifest: l.loads.abandon(prior)}, err
 	}
-	result := j.result()
+	a := startApplier(set, target, l.loads, prior, &l.Progress)
+	if err := a.compare(ctx); err != nil {
+		// Nothing was written, so nothing was adopted either.
+		return a.failed(prior), err
+	}
+	err = a.write(ctx)
+	if err == nil {
+		err = a.remove(ctx)
+	}
+	if err != nil {
+		err = a.explain(err)
+		return a.failed(a.next), err
+	}
+	result := a.succeeded()
+	if stateless {
+		result.Warnings = append(set.inputWarnings(), result.Warnings...)
+	}
+	if approved == nil {
+		result.Summary = set.summary()
+	}
 	result.Statistics.Elapsed = time.Since(began)
-	return result, err
+	return result, nil
 }
 
-func (d *diff) newJob(client *bulk.Client, tableIdentity string) *job {
-	size := max(len(d.survey.rows), len(d.base.keys))
-	next := &Manifest{header: d.base.header, keys: make([]item.Key, 0, size), entries: make([]entry, 0, size)}
-	next.TableIdentity, next.TableGone = tableIdentity, false
-	j := &job{diff: d, eraser: eraser{options: d.Options, client: client, manifest: next, peers: d.run.table(d.Table), progress: &d.Progress}}
-	j.steps = make([]step, 0, max(len(d.survey.rows)-len(d.base.keys), 0))
+// startApplier lays out the next manifest, with a place for every row, and tells the table's other loads.
+func startApplier(set *ChangeSet, target Target, loads *tableLoads, prior *manifest.Manifest, progress *Progress) *applier {
+	a := &applier{set: set, target: target, client: bulk.New(target.API, set.Table), loads: loads, progress: progress}
+	a.member = newMember(set, target.Identity, prior)
+	loads.start(a.member)
 
-	rowsPassed := int32(0)
-	d.each(func(key item.Key, r *row, e entry) {
-		if r != nil {
-			rowsPassed++
+	var rows []row
+	if set.index != nil {
+		rows = set.index.rows
+	}
+	size := max(len(rows), len(set.base.Keys))
+	next := &manifest.Manifest{Header: set.base.Header, Keys: make([]item.Key, 0, size), Entries: make([]manifest.Entry, 0, size)}
+	next.TableIdentity, next.TableGone, next.Account, next.Region = target.Identity, false, target.Home.Account, target.Home.Region
+	next.Action, next.TTLAttribute = string(set.Action), target.TTLAttribute
+	a.rowSteps = make([]step, 0, len(set.changes)-set.counts[removeItem])
+
+	position := 0
+	for c := range pairs(rows, set.base.Keys) {
+		e := set.entryOf(c)
+		if c.row != absent && e.Row == rows[c.row].digest {
+			e.Expiry = rows[c.row].expiry // The table may have got its TTL after the row was loaded.
 		}
-		switch d.judge(r, e) {
-		case forget:
-			return
-		case drop:
-			j.leavers = append(j.leavers, len(next.keys))
-		case add, change, recheck:
-			j.steps = append(j.steps, step{row: rowsPassed - 1, at: int32(len(next.keys))})
-		case keep, hold:
+		if position < len(set.changes) && set.changes[position].row == c.row && set.changes[position].entry == c.entry {
+			s := step{position: int32(position), at: int32(len(next.Keys))}
+			switch kind := set.changes[position].kind; {
+			case kind.hasRow():
+				a.rowSteps = append(a.rowSteps, s)
+			case kind == removeItem:
+				a.removals = append(a.removals, s)
+			case kind == forgetRow && !set.isDestroy:
+				e = manifest.Entry{}
+			}
+			position++
 		}
-		next.keys, next.entries = append(next.keys, key), append(next.entries, e)
-	})
-	j.peers.giveUp(next, j.leavers)
-	return j
+		next.Keys, next.Entries = append(next.Keys, set.keyOf(c)), append(next.Entries, e)
+	}
+	a.next = next
+	return a
 }
 
-func (j *job) rowOf(s *step) *row { return &j.survey.rows[s.row] }
+func (a *applier) changeOf(s *step) change { return a.set.changes[s.position] }
 
-// explain says where a failed apply stands. The rows that were tried come first,
-// as the cause is among them.
-func (j *job) explain(cause error) error {
-	var tried, waiting []item.Key
-	for _, s := range j.steps {
-		if s.pending && s.tried {
-			tried = append(tried, j.rowOf(&s).key)
-		} else if s.pending {
-			waiting = append(waiting, j.rowOf(&s).key)
+func (a *applier) entryOf(s *step) *manifest.Entry { return &a.next.Entries[s.at] }
+
+func (a *applier) rowOf(s *step) *row { return a.set.rowOf(a.changeOf(s)) }
+
+func (a *applier) shapeOf(s *step) rowShape { return a.set.index.shapeOf(a.rowOf(s)) }
+
+// explain says where a failed apply stands. The rows that were tried come first, as the cause is among them.
+func (a *applier) explain(cause error) error {
+	var tried, waiting []change
+	for _, steps := range [][]step{a.rowSteps, a.removals} {
+		for i := range steps {
+			switch s := &steps[i]; {
+			case s.done:
+			case s.tried:
+				tried = append(tried, a.changeOf(s))
+			default:
+				waiting = append(waiting, a.changeOf(s))
+			}
 		}
 	}
-	landed := len(j.steps) - len(tried) - len(waiting) - j.rejected.rows
-	for _, at := range j.leavers {
-		if j.manifest.entries[at].status != unknown {
-			waiting = append(waiting, j.manifest.keys[at])
-		}
-	}
+	remaining := slices.Concat(tried, waiting)
+	steps := len(a.rowSteps) + len(a.removals)
 	if errors.Is(cause, context.Canceled) {
 		cause = errors.New("the load was interrupted")
 	}
 	return fmt.Errorf("%w\n\n%s of %s landed.%s\n\nThe next apply resumes, and writes only what is missing",
-		cause, grouped(landed), Count(len(j.steps), "row"), listKeys(" Still to do:\n", j.manifest.Keys, slices.Concat(tried, waiting)))
+		cause, grouped(steps-len(remaining)-a.rejected.rows), Count(steps, "row"), a.set.listInOrder(" Still to do:\n", remaining, len(remaining)))
 }
 
-func listKeys(heading string, schema item.KeySchema, keys []item.Key) string {
-	if len(keys) == 0 {
-		return ""
+// failed ends an apply that leaves the table as current says.
+func (a *applier) failed(current *manifest.Manifest) Result {
+	result := Result{Warnings: a.leftAloneWarning()}
+	if current != nil {
+		result.Manifest = a.loads.fail(a.member, current)
 	}
-	var names []string
-	for _, key := range keys[:min(len(keys), maxListed+1)] {
-		names = append(names, schema.Format(key))
-	}
-	return heading + bulleted(names)
-}
-
-func (j *job) result() *Result {
-	for _, at := range j.leavers {
-		if j.manifest.entries[at].status != unknown && j.peers.claimed(j.manifest.keys[at]) {
-			j.manifest.entries[at] = entry{} // or the next apply would delete another load's item
-		}
-	}
-	j.manifest.compact()
-
-	totals, s := j.client.Totals(), j.survey
-	stats := Statistics{Written: j.written, Deleted: j.deleted, Rejected: s.bad.rows, Retries: totals.Retries, WriteUnits: totals.WriteUnits}
-	if j.Action == Delete {
-		stats.Written, stats.Deleted = 0, j.written
-	}
-	for _, e := range j.manifest.entries {
-		switch e.status {
-		case skipped:
-			stats.Skipped++
-		case rejected:
-			stats.Rejected++
-		case unknown, loaded, inDoubt, unconfirmed:
-		}
-	}
-	stats.Unchanged = max(s.rowCount-j.written-stats.Skipped-stats.Rejected, 0)
-
-	messages := slices.Concat(s.bad.messages, j.rejected.messages)
-	result := &Result{Plan: j.plan(false), Manifest: j.manifest, Statistics: stats, Errors: messages[:min(len(messages), maxKept)]}
-	if j.rejected.rows > 0 && j.SkipBadRows {
-		result.Warnings = append(result.Warnings, j.skippingWarning(j.rejected, "rejected row"))
-	}
-	result.Warnings = append(result.Warnings, j.warnings()...)
 	return result
+}
+
+func (a *applier) succeeded() Result {
+	index, totals := a.set.index, a.client.Totals()
+	a.next.BadRows = index.badDigest
+	a.next.FullPaths, a.next.EmptyPaths, a.next.EmptyNames = pathDigests(index.report.FullFiles), pathDigests(index.report.EmptyFiles), nil
+	a.next.Compact()
+
+	stats := Statistics{Written: a.written, Deleted: a.deleted, Rejected: index.bad.rows, Retries: totals.Retries, WriteUnits: totals.WriteUnits}
+	for _, e := range a.next.Entries {
+		switch e.Status {
+		case manifest.Skipped:
+			stats.Skipped++
+		case manifest.Rejected:
+			stats.Rejected++
+		}
+	}
+	stats.Unchanged = max(index.rowCount-a.written-stats.Skipped-stats.Rejected, 0)
+	if a.set.policy().writes == noItem {
+		stats.Written, stats.Deleted = 0, a.written
+	}
+
+	messages := slices.Concat(index.bad.messages, a.rejected.messages)
+	result := Result{Manifest: a.next, Statistics: stats, Errors: messages[:min(len(messages), maxKept)], Warnings: a.leftAloneWarning()}
+	if a.rejected.rows > 0 {
+		result.Warnings = append(result.Warnings, a.rejected.asSkipped(a.set.Table, "rejected row"))
+	}
+	return result
+}
+
+func (a *applier) leftAloneWarning() []Warning {
+	if len(a.leftAlone) == 0 {
+		return nil
+	}
+	return []Warning{{
+		fmt.Sprintf("Left %s in table %q", Count(len(a.leftAlone), "changed item"), a.set.Table),
+		"Someone has changed these items or added to them since they were loaded, so they stay as they are." + a.set.list("\n", a.leftAlone),
+	}}
 }

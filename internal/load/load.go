@@ -1,79 +1,94 @@
-// Package load makes a table hold an input's rows, and remembers what it did.
+// Package load makes a table hold an input's rows.
 //
-// A Manifest records each row that was loaded. Refresh compares the table with the
-// manifest and needs no file. Plan compares the input with the manifest and needs no
-// table. Apply looks up the items that the plan names, then writes what differs.
+// A pure function sets the input against the manifest and gives a ChangeSet. The guards
+// and the report read that set. The apply carries it out, and has no other source of keys
+// to write or delete. A Coordinator keeps the loads of one table from harming each other.
 package load
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/manifest"
 	"terraform-provider-dynamodb/internal/source"
+	"terraform-provider-dynamodb/internal/table"
 )
-
-// Action is what a row does to its item.
-type Action string
-
-// The values of action_on_data.
-const (
-	Insert Action = "insert"
-	Upsert Action = "upsert"
-	Update Action = "update"
-	Delete Action = "delete"
-)
-
-// partial reports whether a row is only some of its item's attributes.
-func (a Action) partial() bool { return a == Upsert || a == Update }
-
-// OnConflict is what Insert does when someone else's different item has a row's key.
-type OnConflict string
-
-// The values of on_conflict.
-const (
-	ConflictError     OnConflict = "error"
-	ConflictOverwrite OnConflict = "overwrite"
-	ConflictSkip      OnConflict = "skip"
-)
-
-// Options are a load's settings, apart from its input.
-type Options struct {
-	Table          string
-	Action         Action
-	OnConflict     OnConflict
-	SkipBadRows    bool
-	RepairDrift    bool
-	InitialOnly    []string
-	Batch          bool
-	UnitsPerSecond float64
-}
 
 // TableFate is what the run that a load is part of does to its table.
 type TableFate uint8
 
-// MayBeNew is a table that is created only if it is missing.
+// The fates of a table.
 const (
-	TableStays TableFate = iota
-	TableMayBeNew
+	TableStays    TableFate = iota
+	TableMayBeNew           // The run creates it only if it is missing.
 	TableIsNew
 )
+
+// Target is a table as it will be when the load runs.
+type Target struct {
+	API          *dynamodb.Client // It is nil if the table cannot be reached yet.
+	Identity     string           // It is empty while the table is yet to be created.
+	Home         table.Home
+	Layout       item.Layout
+	TTLAttribute string
+	// WriteCapacity is in units a second. It is zero on demand.
+	WriteCapacity int64
+
+	Fate TableFate
+	// JustCreated means that this apply made the table, so no application uses it yet.
+	JustCreated bool
+}
+
+// Unreached is the table that a manifest describes, for a plan that cannot reach it.
+func Unreached(m *manifest.Manifest) Target {
+	target := Target{Identity: m.TableIdentity, Layout: item.Layout{Keys: m.KeySchema}, TTLAttribute: m.TTLAttribute}
+	if m.TableGone {
+		target.Identity = ""
+	}
+	return target
+}
+
+// replaces reports whether the table that m describes has given way to this one.
+func (t Target) replaces(m *manifest.Manifest) bool {
+	if t.Identity == "" {
+		return m.TableGone || t.Layout.Keys != m.KeySchema
+	}
+	return t.Identity != m.TableIdentity || t.Layout.Keys != m.KeySchema
+}
+
+// expiryTime is the time by which rows count as expired. Without a TTL, none does.
+func (t Target) expiryTime() time.Time {
+	if t.TTLAttribute == "" {
+		return time.Time{}
+	}
+	return time.Now()
+}
 
 // Load is one input on its way to one table.
 type Load struct {
 	Options
-	Reapply   bool // check every row against the table, whatever the manifest says
-	TableFate TableFate
-	Progress  Progress
+	// Recheck compares every row with the table, whatever the manifest says.
+	Recheck bool
+	// KnownColumns are the attributes that the rows had at the last apply.
+	KnownColumns []string
+	Progress     Progress
 
-	run    *Run
-	input  source.Input
-	source *source.Source
-	digest string
+	loads       *tableLoads
+	input       source.Input
+	source      *source.Source
+	bytesDigest string
 }
 
-// Open finds the input's files and takes their digest.
-func Open(run *Run, options Options, input source.Input) (*Load, error) {
+// Open finds the input's files.
+func Open(coordinator *Coordinator, options Options, input source.Input) (*Load, error) {
+	if !options.ShowKeys {
+		input.Items = withoutTellingLabels(input.Items)
+	}
 	opened, err := source.Open(input)
 	if err != nil {
 		return nil, err
@@ -82,40 +97,53 @@ func Open(run *Run, options Options, input source.Input) (*Load, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Load{Options: options, run: run, input: input, source: opened, digest: digest}, nil
+	return &Load{Options: options, loads: coordinator.table(options.Table), input: input, source: opened, bytesDigest: digest}, nil
 }
 
-// SourceDigest identifies the input's bytes when it was opened.
-func (l *Load) SourceDigest() string { return l.digest }
+// changeSet reads the input, sets it against prior, and holds the result to the guards.
+func (l *Load) changeSet(ctx context.Context, target Target, prior *manifest.Manifest, stateless bool) (*ChangeSet, error) {
+	index, err := l.index(ctx, target, stateless)
+	if err != nil {
+		return nil, err
+	}
+	set := diff(l.Options, index, prior, target, l.Recheck)
+	return set, set.checkGuards()
+}
 
-// survey reads the whole input, unless this run already has: Terraform plans a
-// resource again just before it applies it.
-func (l *Load) survey(ctx context.Context, layout item.Layout, limited bool) (*survey, error) {
+// index reads the whole input, unless this run already has. Terraform plans a resource
+// again just before it applies it.
+func (l *Load) index(ctx context.Context, target Target, stateless bool) (*inputIndex, error) {
 	for _, name := range l.InitialOnly {
-		if layout.Keys.Has(name) {
+		if target.Layout.Keys.Has(name) {
 			return nil, fmt.Errorf("`initial_only` names %q, which is a key of the table", name)
 		}
 	}
-	in := l.input
-	id := fmt.Sprintf("%q %t", []any{
-		l.digest, layout, l.Action, l.InitialOnly,
-		in.Files, in.Format, in.Select, in.Encoding, in.CSV, in.Schema, in.DerivedFields, in.RemoveFields,
-	}, l.SkipBadRows)
-
-	peers := l.run.table(l.Table)
-	peers.noteReading(+1)
-	defer peers.noteReading(-1)
-	if s := peers.savedSurvey(id); s != nil {
-		return s, nil
+	rowTarget := source.Target{
+		Table: table.NameOf(l.Table), Layout: target.Layout, KeysOnly: l.policy().writes == noItem,
+		TTLAttribute: target.TTLAttribute, KnownColumns: l.KnownColumns,
 	}
-	s := &survey{source: l.source, target: source.Target{Table: l.Table, Layout: layout, KeysOnly: l.Action == Delete}}
-	declared := func(name string) bool {
-		_, found := l.input.Schema[name]
-		return found
-	}
-	if err := s.take(ctx, l.Options, declared, limited); err != nil {
+	id, err := l.indexID(rowTarget, stateless)
+	if err != nil {
 		return nil, err
 	}
-	peers.saveSurvey(id, s)
-	return s, nil
+	if index := l.loads.savedIndex(id); index != nil {
+		return index, nil
+	}
+	index, err := buildIndex(ctx, l, rowTarget, stateless)
+	if err != nil {
+		return nil, err
+	}
+	l.loads.saveIndex(id, index)
+	return index, nil
+}
+
+// indexID spells all that an index depends on.
+func (l *Load) indexID(target source.Target, stateless bool) (string, error) {
+	arguments := l.input
+	arguments.Content, arguments.Items = nil, nil // The digest stands for these.
+	encoded, err := json.Marshal(struct {
+		source.Input
+		source.Target
+	}{arguments, target})
+	return fmt.Sprintf("%s %s %q %q %q %t %t %t", l.bytesDigest, encoded, arguments.Schema, l.Action, l.InitialOnly, l.SkipBadRows, l.ShowKeys, stateless), err
 }

@@ -3,34 +3,21 @@ package load_test
 import (
 	"fmt"
 	"maps"
-	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/load"
-	"terraform-provider-dynamodb/internal/schema"
-	"terraform-provider-dynamodb/internal/source"
 )
-
-func (w *world) declare(name, expression string) {
-	w.Helper()
-	parsed, err := schema.Parse(expression)
-	w.must(err)
-	w.input.Schema = map[string]schema.Type{name: parsed}
-}
 
 func TestRowsAreTrackedByKeyAndReplacedWhole(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
 		w.json(`{"id":"a","x":1,"y":2}`, `{"id":"b"}`, `{"id":"c"}`)
 		w.apply()
 		w.json(`{"id":"c"}`, `{"id":"a","x":1,"y":2}`)
-		if stats := w.apply().Statistics; stats.Written != 0 || stats.Deleted != 1 {
+		if stats := w.apply().result.Statistics; stats.Written != 0 || stats.Deleted != 1 {
 			w.Errorf("statistics %+v", stats)
 		}
 		w.json(`{"id":"c"}`, `{"id":"a","x":1}`)
@@ -54,12 +41,13 @@ func TestARepeatedKeyIsOneErrorThatNamesBothLines(t *testing.T) {
 func TestAnErrorListsTwentyBadRowsAndErrorsKeepsAHundred(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
 		w.csv("id,v" + strings.Repeat("\n,x", 150))
-		_, err := w.tryApply(w.Context())
-		if w.expectError(err, "and more"); strings.Count(err.Error(), "content:") != 20 {
+		err := w.tryApply(w.Context())
+		w.expectError(err, "and 130 more")
+		if strings.Count(err.Error(), "content:") != 20 {
 			w.Error(err)
 		}
 		w.SkipBadRows = true
-		if result := w.apply(); len(result.Errors) != 100 || result.Statistics.Rejected != 150 {
+		if result := w.apply().result; len(result.Errors) != 100 || result.Statistics.Rejected != 150 {
 			w.Errorf("%d errors, statistics %+v", len(result.Errors), result.Statistics)
 		}
 	})
@@ -85,43 +73,6 @@ func TestABadRowNeverCausesADeletion(t *testing.T) {
 	})
 }
 
-func TestOnlyANewlyEmptiedFileBlocksDeletions(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		folder := w.TempDir()
-		write := func(name, text string) { w.must(os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600)) }
-		w.input.Files = []string{filepath.Join(folder, "*.csv")}
-		write("empty.csv", "id\n")
-		write("one.csv", "id\na\nb\n")
-		write("two.csv", "id\nc\n")
-		w.apply()
-		write("one.csv", "id\na\n")
-		w.apply()
-		write("two.csv", "id\n")
-		w.applyFails("two.csv", "would delete 1 item")
-		w.expect(`{"id":"a"}`, `{"id":"c"}`)
-
-		w.input = source.Input{Items: []source.Literal{}}
-		w.apply()
-		w.expect()
-	})
-}
-
-func TestAFileThatChangesDuringTheApplyIsNotWritten(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		path := filepath.Join(w.TempDir(), "rows.csv")
-		w.input.Files = []string{path}
-		w.must(os.WriteFile(path, []byte("id,v\na,approved\n"), 0o600))
-		w.proxy.Set(faultproxy.Faults{Hook: func(call faultproxy.Call) faultproxy.Fault {
-			if call.Operation == "Scan" {
-				_ = os.WriteFile(path, []byte("id,v\na,other\n"), 0o600)
-			}
-			return faultproxy.None
-		}})
-		w.applyFails("the input changed")
-		w.expect()
-	})
-}
-
 func TestUpdateNeverCreatesAndTriesAgainWhenTheItemAppears(t *testing.T) {
 	simulate(t, load.Update, func(w *world) {
 		w.put(`{"id":"a","keep":1}`)
@@ -136,9 +87,11 @@ func TestUpdateNeverCreatesAndTriesAgainWhenTheItemAppears(t *testing.T) {
 		w.apply()
 		w.json(`{"id":"b"}`)
 		w.apply()
-		w.destroy(load.DeleteCreated)
+		restore := w.forgetting()
+		w.destroy(load.DestroyCreated)
 		w.expect(`{"id":"a","keep":1,"v":1}`, `{"id":"b","v":2}`)
-		w.destroy(load.DeleteAll)
+		restore()
+		w.destroy(load.DestroyAll)
 		w.expect(`{"id":"a","keep":1,"v":1}`)
 	})
 }
@@ -191,76 +144,6 @@ func TestInitialOnlyAttributesAreSetWhenAbsentAndNeverCompared(t *testing.T) {
 	})
 }
 
-func TestIgnoredDriftSparesOnlyWhatSomeoneChanged(t *testing.T) {
-	simulate(t, load.Upsert, func(w *world) {
-		w.RepairDrift = false
-		w.json(`{"id":"a","x":1,"y":1}`, `{"id":"b","x":1}`)
-		w.apply()
-		w.put(`{"id":"b","x":1,"added":"by the application"}`)
-		w.json(`{"id":"a","x":2}`, `{"id":"b","x":2}`)
-		w.apply()
-		w.destroy(load.DeleteCreated)
-		w.expect(`{"id":"b","x":2,"added":"by the application"}`)
-	})
-}
-
-func TestAConditionalInsertHoldsAgainstAConcurrentWriter(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		w.Batch = false
-		w.proxy.Set(faultproxy.Faults{Hook: func(call faultproxy.Call) faultproxy.Fault {
-			if call.Operation == "PutItem" {
-				w.put(`{"id":"a","v":"theirs"}`)
-			}
-			return faultproxy.None
-		}})
-		w.json(`{"id":"a","v":"ours"}`)
-		w.applyFails("id=a", "on_conflict")
-		w.expect(`{"id":"a","v":"theirs"}`)
-	})
-}
-
-func TestAnOverwriteThatNeverLandedGivesNoRightToDelete(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		w.OnConflict = load.ConflictOverwrite
-		w.json(`{"id":"a"}`)
-		w.apply()
-		w.put(`{"id":"b","v":"theirs"}`)
-		w.json(`{"id":"a"}`, `{"id":"b"}`)
-		w.proxy.Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.InternalError, "BatchWriteItem")})
-		w.applyFails("no progress", "0 of 1 row landed", "id=b")
-
-		w.proxy.Set(faultproxy.Faults{})
-		w.json(`{"id":"a"}`)
-		w.apply()
-		w.expect(`{"id":"a"}`, `{"id":"b","v":"theirs"}`)
-	})
-}
-
-func TestAnEditedRowPassesToALoadThatRunsFirst(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		w.json(`{"id":"a","v":1}`, `{"id":"b"}`)
-		w.apply()
-
-		var run load.Run
-		w.json(`{"id":"a","v":2}`)
-		successor, done := w.open(&run), make(chan *load.Result)
-		go func() {
-			result, err := successor.Apply(w.Context(), w.api, nil)
-			if err != nil {
-				w.Error(err)
-			}
-			done <- result
-		}()
-		time.Sleep(500 * time.Millisecond)
-		_, err := w.manifest().Destroy(w.Context(), w.api, &run, w.Options, load.DeleteCreated, &load.Progress{})
-		w.must(err)
-		w.save((<-done).Manifest)
-		w.expect(`{"id":"a","v":2}`)
-		w.destroy(load.DeleteCreated)
-		w.expect()
-	})
-}
-
 func TestARowThatIsNeverTakenIsNamed(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
 		lines := []string{"id"}
@@ -286,35 +169,11 @@ func TestChangingTheAction(t *testing.T) {
 					w.json(`{"id":"theirs"}`)
 				}
 				w.apply()
-				w.destroy(load.DeleteCreated)
+				w.destroy(load.DestroyCreated)
 				w.expect(afterDestroy...)
 			})
 		})
 	}
-}
-
-func TestAnItemGoneByItsTTLIsNoDrift(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		w.api = testenv.InProcessClient(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
-			if strings.HasSuffix(request.Header.Get("X-Amz-Target"), "DescribeTimeToLive") {
-				_, _ = fmt.Fprint(reply, `{"TimeToLiveDescription":{"TimeToLiveStatus":"ENABLED","AttributeName":"expires"}}`)
-			} else {
-				w.db.ServeHTTP(reply, request)
-			}
-		}))
-		row := func(id string, life time.Duration) string {
-			return fmt.Sprintf(`{"id":%q,"expires":%d}`, id, time.Now().Add(life).Unix())
-		}
-		rows := []string{row("short", time.Hour), row("long", 100*time.Hour), `{"id":"never","expires":0}`}
-		w.json(rows...)
-		w.apply()
-		time.Sleep(2 * time.Hour)
-		for id := range w.items() {
-			w.remove(id)
-		}
-		w.apply()
-		w.expect(rows[1:]...)
-	})
 }
 
 func TestColumnsGiveEachStoredType(t *testing.T) {
@@ -327,50 +186,46 @@ func TestColumnsGiveEachStoredType(t *testing.T) {
 	})
 }
 
-func TestLoadsThatWouldUndoEachOther(t *testing.T) {
-	const base = `{"id":"a","x":1,"y":1}`
-	for name, c := range map[string]struct {
-		first, second load.Action
-		row           string
-		fight         bool
-	}{
-		"two inserts that differ":          {load.Insert, load.Insert, `{"id":"a","x":2}`, true},
-		"two inserts that agree":           {load.Insert, load.Insert, base, false},
-		"other keys":                       {load.Insert, load.Insert, `{"id":"b"}`, false},
-		"an update to what is inserted":    {load.Insert, load.Update, `{"id":"a","x":1}`, false},
-		"an update that adds an attribute": {load.Insert, load.Update, `{"id":"a","z":1}`, true},
-		"upserts of other attributes":      {load.Upsert, load.Upsert, `{"id":"a","z":1}`, false},
-		"upserts of one attribute":         {load.Upsert, load.Upsert, `{"id":"a","x":2}`, true},
-		"a delete that repairs":            {load.Upsert, load.Delete, `{"id":"a"}`, true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			simulate(t, c.first, func(w *world) {
-				var run load.Run
-				w.json(base)
-				_, err := w.tryPlan(&run)
-				w.must(err)
-				w.Action = c.second
-				w.json(c.row)
-				if _, err = w.tryPlan(&run); c.fight {
-					w.expectError(err, "id=a", `on_drift = "ignore"`)
-				} else {
-					w.must(err)
-				}
-			})
-		})
-	}
+func TestColumnsAreBoundedAndHaveEachNameOnceAsTerraformSpellsIt(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		rows := []string{`{"id":"a","caf\u00e9":1}`, `{"id":"b","cafe\u0301":"x"}`}
+		for i := range 500 {
+			rows = append(rows, fmt.Sprintf(`{"id":"%d","own %[1]d":true}`, i))
+		}
+		w.json(rows...)
+		columns := w.plan().Columns
+		if len(columns) != 200 || columns["id"] != "string" || columns["caf\u00e9"] != "string or number" {
+			w.Errorf("%d columns: %v", len(columns), columns)
+		}
+	})
 }
 
-func TestADeleteThatAnEarlierLoadWouldUndoWarns(t *testing.T) {
+func TestTheDigestIsOfTheRows(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
-		var run load.Run
-		w.json(`{"id":"a"}`)
-		_, err := w.tryPlan(&run)
-		w.must(err)
-		w.Action, w.RepairDrift = load.Delete, false
-		plan, err := w.tryPlan(&run)
-		if w.must(err); !strings.Contains(fmt.Sprint(plan.Warnings), "One load will undo another") {
-			w.Errorf("warnings %q", plan.Warnings)
+		w.csv("id,v", "a,1", "b,2")
+		digest := w.plan().SourceDigest
+		w.csv("v,id\r", "2,b\r", "1,a\r")
+		if w.plan().SourceDigest != digest {
+			w.Error("order and line ends change the digest")
+		}
+		w.csv("id,v", "a,2", "b,1")
+		if w.plan().SourceDigest == digest {
+			w.Error("other rows have the same digest")
+		}
+	})
+}
+
+func TestAnotherBadRowIsWork(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.SkipBadRows = true
+		w.declare("n", "number")
+		w.csv("id,n", "a,1")
+		w.apply()
+		w.csv("id,n", "a,1", "b,oops")
+		applied := w.apply()
+		w.expectText(applied.shown(), "Skipping 1 bad row", "content:3")
+		if applied.result.Statistics.Rejected != 1 {
+			w.Errorf("statistics %+v", applied.result.Statistics)
 		}
 	})
 }

@@ -18,19 +18,20 @@ import (
 
 // memory is what the model's load knows of one key.
 type memory struct {
-	row           item.Item // as last applied
+	row           item.Item // This is the row of the last apply.
+	written       item.Item // This is what the load's writes alone have made of an item that it created.
 	ours, created bool
 }
 
-// settle is the model: what one apply makes of one key. A nil row or item is absent.
-func settle(o load.Options, row, it item.Item, m memory) (item.Item, memory) {
+// predict is the model: what one apply makes of one key. A nil row or item is absent.
+func predict(o load.Options, row, it item.Item, m memory) (item.Item, memory) {
 	if row == nil {
 		if m.deletes(o, it, m.created || (m.ours && o.Action == load.Insert)) {
 			it = nil
 		}
 		return it, memory{}
 	}
-	if m.row.Equal(row) && !o.RepairDrift {
+	if m.row.Equal(row) && o.OnDrift == load.DriftIgnore {
 		return it, m
 	}
 	next := memory{row: row, ours: true, created: m.created || it == nil}
@@ -38,19 +39,29 @@ func settle(o load.Options, row, it item.Item, m memory) (item.Item, memory) {
 	case o.Action == load.Delete, o.Action == load.Update && it == nil:
 		return nil, memory{row: row}
 	case o.Action != load.Insert:
-		merged := slices.Clone(it)
-		for _, attr := range row {
-			merged = merged.With(attr.Name, attr.Value)
+		next.written = m.written
+		if it == nil || it.Equal(m.written) {
+			next.written = merged(it, row)
 		}
-		return merged, next
+		return merged(it, row), next
 	case it == nil || it.Equal(row) || m.ours || o.OnConflict == load.ConflictOverwrite:
 		return row, next
 	}
 	return it, memory{row: row}
 }
 
+func merged(it, row item.Item) item.Item {
+	it = slices.Clone(it)
+	for _, attr := range row {
+		it = it.With(attr.Name, attr.Value)
+	}
+	return it
+}
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
 func (m memory) deletes(o load.Options, it item.Item, owned bool) bool {
-	return owned && (o.RepairDrift || it.Equal(m.row))
+	return owned && (o.OnDrift == load.DriftRepair || it.Equal(m.row))
 }
 
 // trial drives a world and the model through the same random events.
@@ -71,8 +82,8 @@ const keysInTrial = 70
 
 func (t *trial) freshItem(id string) item.Item {
 	t.version++
-	it := item.Item{{Name: "id", Value: item.String(id)}}
-	if t.RepairDrift && t.random.IntN(2) == 0 {
+	it := itemWithID(id)
+	if t.OnDrift == load.DriftRepair && t.random.IntN(2) == 0 {
 		it = it.With(fmt.Sprint("extra", t.random.IntN(2)), item.Int(int64(t.version)))
 	}
 	return it.With("v", item.Int(int64(t.version)))
@@ -86,7 +97,7 @@ func (t *trial) editFile() {
 			t.left[id] = true
 		case t.unsettled && t.left[id]:
 		case t.Action == load.Delete:
-			t.rows[id] = item.Item{{Name: "id", Value: item.String(id)}}
+			t.rows[id] = itemWithID(id)
 		default:
 			t.rows[id] = t.freshItem(id)
 		}
@@ -131,7 +142,7 @@ func (t *trial) run(mayFail bool) {
 	}})
 
 	before, stateBefore := t.items(), t.state
-	_, err := t.tryApply(ctx)
+	err := t.tryApply(ctx)
 	if err != nil && callsLeft.Load() >= 0 {
 		t.Fatal(err)
 	}
@@ -143,16 +154,18 @@ func (t *trial) run(mayFail bool) {
 	after, want := t.items(), maps.Clone(before)
 	for i := range keysInTrial {
 		id := fmt.Sprint(i)
-		it, learnt := settle(t.Options, t.rows[id], before[id], t.known[id])
+		it, learnt := predict(t.Options, t.rows[id], before[id], t.known[id])
 		if err != nil && !after[id].Equal(it) {
-			continue // not reached, so it must be as it was
+			continue // The apply did not reach the item, so it must be as it was.
 		}
-		if want[id] = it; !forgotten {
+		want[id] = it
+		if !forgotten {
 			t.known[id] = learnt
 		}
 	}
 	t.expectItems(want)
-	if t.unsettled = err != nil; !t.unsettled {
+	t.unsettled = err != nil
+	if !t.unsettled {
 		clear(t.left)
 		t.expectNoWork()
 	}
@@ -164,8 +177,10 @@ func TestTheTableFollowsTheModelThroughRandomEvents(t *testing.T) {
 		t.Run(fmt.Sprint(action, seed), func(t *testing.T) {
 			simulate(t, action, func(w *world) {
 				random := rand.New(rand.NewPCG(uint64(seed), 0))
-				w.RepairDrift, w.Batch, w.SkipBadRows = random.IntN(2) == 0, random.IntN(3) > 0, true
-				w.OnConflict = []load.OnConflict{load.ConflictSkip, load.ConflictOverwrite}[random.IntN(2)]
+				w.SkipBadRows, w.MaxDeletions = true, new(keysInTrial)
+				w.OnDrift = pick(random, load.DriftRepair, load.DriftIgnore)
+				w.Batching = pick(random, load.BatchWhereSafe, load.BatchAlways, load.BatchNever)
+				w.OnConflict = pick(random, load.ConflictSkip, load.ConflictOverwrite)
 				w.proxy.Seed(uint64(seed))
 				trial := trial{world: w, random: random, rows: map[string]item.Item{}, known: map[string]memory{}, left: map[string]bool{}}
 				for round := 8; round >= 0; round-- {
@@ -175,10 +190,16 @@ func TestTheTableFollowsTheModelThroughRandomEvents(t *testing.T) {
 				}
 
 				want := w.items()
+				w.destroy(load.DestroyCreated)
+				left := w.items()
 				maps.DeleteFunc(want, func(id string, it item.Item) bool {
-					return trial.known[id].deletes(w.Options, it, trial.known[id].created)
+					known := trial.known[id]
+					if action != load.Upsert || it.Equal(known.row) {
+						return known.deletes(w.Options, it, known.created)
+					}
+					// After a lost reply, an upsert cannot tell its own earlier attributes from someone else's.
+					return known.created && it.Equal(known.written) && left[id] == nil
 				})
-				w.destroy(load.DeleteCreated)
 				w.expectItems(want)
 			})
 		})

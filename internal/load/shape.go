@@ -4,53 +4,23 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/manifest"
+	"terraform-provider-dynamodb/internal/schema"
 	"terraform-provider-dynamodb/internal/source"
 )
 
-// shape names the attributes that a row of an update or upsert sets, each list
-// sorted. The nil shape is a row that is its whole item.
-type shape struct {
-	Compared []string `json:"compared"`
-	Initial  []string `json:"initial,omitzero"`
-
-	undeclared []string // text from cells that no schema gave a type
+// rowShape is the attributes that a row sets. The zero rowShape is a row that is its whole item.
+type rowShape struct {
+	*manifest.Shape
+	untyped []string // These hold text from cells that no schema gave a type.
 }
 
-func (s *shape) equal(other *shape) bool {
-	if s == nil || other == nil {
-		return s == other
-	}
-	return slices.Equal(s.Compared, other.Compared) && slices.Equal(s.Initial, other.Initial)
-}
-
-func (s *shape) compares(name string) bool {
-	if s == nil {
-		return true
-	}
-	_, found := slices.BinarySearch(s.Compared, name)
-	return found
-}
-
-// digest hashes the part of an item that a row of this shape is compared with.
-func (s *shape) digest(it item.Item) item.Digest {
-	if s == nil {
-		return it.Digest()
-	}
-	return it.Filter(s.compares).Digest()
-}
-
-func (s *shape) lacksInitial(it item.Item) bool {
-	return s != nil && slices.ContainsFunc(s.Initial, func(name string) bool { return it.Get(name).Kind() == item.KindAbsent })
-}
-
-// typeClash reports undeclared text that would replace a value of another type.
-func (s *shape) typeClash(it item.Item) error {
-	if s == nil {
-		return nil
-	}
-	for _, name := range s.undeclared {
+// typeClash reports untyped text that would replace a value of another type.
+func (s rowShape) typeClash(it item.Item) error {
+	for _, name := range s.untyped {
 		if kind := it.Get(name).Kind(); kind != item.KindAbsent && kind != item.KindNull && kind != item.KindString {
 			return fmt.Errorf("%q is text here but a %s in the table; give its type in `schema`", name, kind)
 		}
@@ -58,50 +28,73 @@ func (s *shape) typeClash(it item.Item) error {
 	return nil
 }
 
-// shaper gives rows with the same attributes the same shape.
-type shaper struct {
+// written returns the item that writing the row over before leaves.
+func (s rowShape) written(row, before item.Item) item.Item {
+	if s.Shape == nil {
+		return row
+	}
+	after := slices.Clone(before)
+	for _, attr := range row {
+		if s.Compares(attr.Name) || before.Get(attr.Name).Kind() == item.KindAbsent {
+			after = after.With(attr.Name, attr.Value)
+		}
+	}
+	return after
+}
+
+// shapeTable gives rows with the same attributes the same shape.
+type shapeTable struct {
 	initialOnly []string
-	declared    func(name string) bool
-	known       map[string]*shape
-	id          []byte
+	declared    map[string]schema.Type
+
+	all       []rowShape // The first is that of a whole item.
+	positions map[string]int32
+	id        []byte
+}
+
+func newShapeTable(initialOnly []string, declared map[string]schema.Type) *shapeTable {
+	return &shapeTable{initialOnly: initialOnly, declared: declared, all: []rowShape{{}}, positions: map[string]int32{}}
 }
 
 const (
 	roleCompared = iota
-	roleUndeclared
+	roleUntyped
 	roleInitial
 )
 
-func (s *shaper) role(attr item.Attr, fromCells bool) byte {
-	switch {
-	case slices.Contains(s.initialOnly, attr.Name):
+func (t *shapeTable) role(attr item.Attr, fromCells bool) byte {
+	if slices.Contains(t.initialOnly, attr.Name) {
 		return roleInitial
-	case fromCells && attr.Value.Kind() == item.KindString && !s.declared(attr.Name):
-		return roleUndeclared
+	}
+	if _, declared := t.declared[attr.Name]; fromCells && !declared && attr.Value.Kind() == item.KindString {
+		return roleUntyped
 	}
 	return roleCompared
 }
 
-func (s *shaper) shapeOf(row source.Row) *shape {
-	s.id = s.id[:0]
+func (t *shapeTable) positionOf(row source.Row) int32 {
+	t.id = t.id[:0]
 	for _, attr := range row.Item {
-		s.id = append(binary.AppendUvarint(append(s.id, s.role(attr, row.FromCells)), uint64(len(attr.Name))), attr.Name...)
+		t.id = append(t.id, t.role(attr, row.FromCells))
+		t.id = append(binary.AppendUvarint(t.id, uint64(len(attr.Name))), attr.Name...)
 	}
-	if found := s.known[string(s.id)]; found != nil {
-		return found
+	if position, found := t.positions[string(t.id)]; found {
+		return position
 	}
-	made := &shape{}
+	shape := rowShape{Shape: &manifest.Shape{}}
 	for _, attr := range row.Item {
-		switch s.role(attr, row.FromCells) {
+		name := strings.Clone(attr.Name) // The name may be a slice of the whole row's text.
+		switch t.role(attr, row.FromCells) {
 		case roleInitial:
-			made.Initial = append(made.Initial, attr.Name)
-		case roleUndeclared:
-			made.undeclared = append(made.undeclared, attr.Name)
-			fallthrough
+			shape.Initial = append(shape.Initial, name)
+		case roleUntyped:
+			shape.untyped = append(shape.untyped, name)
+			shape.Compared = append(shape.Compared, name)
 		default:
-			made.Compared = append(made.Compared, attr.Name)
+			shape.Compared = append(shape.Compared, name)
 		}
 	}
-	s.known[string(s.id)] = made
-	return made
+	position := int32(len(t.all))
+	t.all, t.positions[string(t.id)] = append(t.all, shape), position
+	return position
 }

@@ -1,7 +1,6 @@
 package load_test
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/load"
-	"terraform-provider-dynamodb/internal/source"
 	"terraform-provider-dynamodb/internal/table"
 )
 
@@ -24,18 +22,18 @@ const tableName = "things"
 
 var byID = item.KeySchema{Partition: item.KeyAttr{Name: "id", Kind: item.KindString}}
 
-// world is a table and one load of it, driven as Terraform drives it: each command is a
-// new run, and the manifest is encoded in between. Its clock is virtual.
+// world is a table and its loads, on a virtual clock.
 type world struct {
 	*testing.T
-	load.Options
-	input   source.Input
-	reapply bool
-	state   []byte
+	*resource // Most tests need only this first load.
+	// resources are in the order in which Terraform takes them.
+	resources []*resource
+	parallel  bool
 
-	db          *memdb.DB
-	proxy       *faultproxy.Proxy
-	api, direct *dynamodb.Client
+	target load.Target
+	db     *memdb.DB
+	proxy  *faultproxy.Proxy
+	direct *dynamodb.Client // The application's calls pass by the proxy.
 }
 
 func simulate(t *testing.T, action load.Action, test func(w *world)) {
@@ -43,12 +41,26 @@ func simulate(t *testing.T, action load.Action, test func(w *world)) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, db: memdb.New()}
-		w.Options = load.Options{Table: tableName, Action: action, OnConflict: load.ConflictError, RepairDrift: action != load.Delete, Batch: true}
-		w.proxy = faultproxy.New(w.db)
-		w.api, w.direct = testenv.InProcessClient(w.proxy), testenv.InProcessClient(w.db)
-		w.must(emulator.CreateTable(t.Context(), w.direct, tableName, byID))
+		w.proxy, w.direct = faultproxy.New(w.db), testenv.InProcessClient(w.db)
+		w.resource = w.addLoad(action)
+		w.createTable()
 		test(w)
 	})
+}
+
+func (w *world) createTable() {
+	w.Helper()
+	w.must(emulator.CreateTable(w.Context(), w.direct, tableName, byID))
+	live, err := table.Describe(w.Context(), w.direct, tableName)
+	w.must(err)
+	w.target = load.Target{Identity: live.Identity, Layout: live.Layout}
+}
+
+func (w *world) recreateTable() {
+	w.Helper()
+	_, err := w.direct.DeleteTable(w.Context(), &dynamodb.DeleteTableInput{TableName: new(tableName)})
+	w.must(err)
+	w.createTable()
 }
 
 func (w *world) must(err error) {
@@ -58,13 +70,21 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) csv(lines ...string) { w.content("csv", lines) }
-
-func (w *world) json(lines ...string) { w.content("json", lines) }
-
-func (w *world) content(format string, lines []string) {
-	w.input.Format, w.input.Content = format, new(strings.Join(lines, "\n"))
+// onCall runs act before each call of an operation.
+func (w *world) onCall(operation string, act func()) {
+	w.proxy.Set(faultproxy.Faults{Hook: func(call faultproxy.Call) faultproxy.Fault {
+		if call.Operation == operation {
+			act()
+		}
+		return faultproxy.None
+	}})
 }
+
+func (w *world) fail(fault faultproxy.Fault, operations ...string) {
+	w.proxy.Set(faultproxy.Faults{Hook: faultproxy.On(fault, operations...)})
+}
+
+func (w *world) heal() { w.proxy.Set(faultproxy.Faults{}) }
 
 func (w *world) put(plainJSON ...string) {
 	w.Helper()
@@ -81,9 +101,11 @@ func (w *world) putItem(it item.Item) {
 
 func (w *world) remove(id string) {
 	w.Helper()
-	_, err := w.direct.DeleteItem(w.Context(), &dynamodb.DeleteItemInput{TableName: new(tableName), Key: item.Item{{Name: "id", Value: item.String(id)}}.SDK()})
+	_, err := w.direct.DeleteItem(w.Context(), &dynamodb.DeleteItemInput{TableName: new(tableName), Key: itemWithID(id).SDK()})
 	w.must(err)
 }
+
+func itemWithID(id string) item.Item { return item.Item{{Name: "id", Value: item.String(id)}} }
 
 func (w *world) items() map[string]item.Item {
 	items := map[string]item.Item{}
@@ -113,103 +135,35 @@ func (w *world) expectItems(want map[string]item.Item) {
 	}
 }
 
-func (w *world) manifest() *load.Manifest {
+func (w *world) expectCount(want int) {
 	w.Helper()
-	if w.state == nil {
-		return nil
+	if got := len(w.items()); got != want {
+		w.Fatalf("the table has %d items, want %d", got, want)
 	}
-	manifest, err := load.DecodeManifest(w.state)
-	w.must(err)
-	return manifest
-}
-
-func (w *world) save(manifest *load.Manifest) {
-	w.Helper()
-	var err error
-	w.state, err = manifest.Encode()
-	w.must(err)
-}
-
-func (w *world) refresh() {
-	w.Helper()
-	if manifest := w.manifest(); manifest != nil {
-		changed, err := manifest.Refresh(w.Context(), w.api, w.Options)
-		if w.must(err); changed {
-			w.save(manifest)
-		}
-	}
-}
-
-func (w *world) open(run *load.Run) *load.Load {
-	w.Helper()
-	l, err := load.Open(run, w.Options, w.input)
-	w.must(err)
-	l.Reapply = w.reapply
-	return l
-}
-
-func (w *world) tryPlan(run *load.Run) (*load.Plan, error) {
-	w.Helper()
-	w.refresh()
-	live, err := table.Describe(w.Context(), w.direct, tableName)
-	w.must(err)
-	return w.open(run).Plan(w.Context(), load.Target{Identity: live.Identity, Layout: live.Layout}, w.manifest())
-}
-
-func (w *world) plan() *load.Plan {
-	w.Helper()
-	plan, err := w.tryPlan(&load.Run{})
-	w.must(err)
-	return plan
-}
-
-func (w *world) expectNoWork() {
-	w.Helper()
-	if plan := w.plan(); plan.HasWork {
-		w.Fatalf("the plan has work: %+v", plan.Changes)
-	}
-}
-
-func (w *world) tryApply(ctx context.Context) (*load.Result, error) {
-	w.Helper()
-	if plan, err := w.tryPlan(&load.Run{}); err != nil || !plan.HasWork {
-		return &load.Result{}, err
-	}
-	result, err := w.open(&load.Run{}).Apply(ctx, w.api, w.manifest())
-	if err == nil || (result != nil && w.state != nil) {
-		w.save(result.Manifest)
-	}
-	return result, err
-}
-
-// apply has to succeed, and to leave nothing for the next plan.
-func (w *world) apply() *load.Result {
-	w.Helper()
-	result, err := w.tryApply(w.Context())
-	w.must(err)
-	w.reapply = false
-	w.expectNoWork()
-	return result
-}
-
-func (w *world) applyFails(texts ...string) {
-	w.Helper()
-	_, err := w.tryApply(w.Context())
-	w.expectError(err, texts...)
 }
 
 func (w *world) expectError(err error, texts ...string) {
 	w.Helper()
+	if err == nil {
+		w.Fatalf("no error, want one with %q", texts)
+	}
+	w.expectText(err.Error(), texts...)
+}
+
+func (w *world) expectText(got string, texts ...string) {
+	w.Helper()
 	for _, text := range texts {
-		if err == nil || !strings.Contains(err.Error(), text) {
-			w.Fatalf("want an error with %q, got %v", text, err)
+		if !strings.Contains(got, text) {
+			w.Fatalf("want %q in:\n%s", text, got)
 		}
 	}
 }
 
-func (w *world) destroy(policy load.OnDestroy) {
+func (w *world) expectNoText(got string, texts ...string) {
 	w.Helper()
-	w.refresh()
-	_, err := w.manifest().Destroy(w.Context(), w.api, &load.Run{}, w.Options, policy, &load.Progress{})
-	w.must(err)
+	for _, text := range texts {
+		if strings.Contains(got, text) {
+			w.Fatalf("want no %q in:\n%s", text, got)
+		}
+	}
 }

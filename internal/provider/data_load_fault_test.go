@@ -106,6 +106,7 @@ func TestAnInterruptedUpdateLeavesNoOrphan(t *testing.T) {
 
 	f.proxy.Set(faultproxy.Faults{})
 	f.Write("rows.csv", numberedRows(10, "x"))
+	f.configure(`on_drift = "ignore"`, `max_deletions = 290`)
 	f.Apply()
 	f.expectNumberedRows(10, "x")
 }

@@ -32,6 +32,17 @@ func newLoadFixtureWith(t *testing.T, cli func(testing.TB, string) *testenv.Work
 	return &loadFixture{Workspace: cli(t, proxy.URL), t: t, table: testenv.CreateTable(t, endpoint, keyedByID), proxy: proxy}
 }
 
+// underBothCLIs runs a test of a load under Terraform and under OpenTofu.
+func underBothCLIs(t *testing.T, test func(t *testing.T, f *loadFixture)) {
+	t.Parallel()
+	for name, cli := range testenv.CLIs {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, newLoadFixtureWith(t, cli, testenv.Dynalite(t)))
+		})
+	}
+}
+
 func (f *loadFixture) block(name string, lines ...string) string {
 	return fmt.Sprintf("resource \"dynamodb_data_load\" %q {\ntable_name = %q\n%s\n}\n", name, f.table.Name, strings.Join(lines, "\n"))
 }
@@ -55,6 +66,7 @@ type loadState struct {
 	SourceDigest string `json:"source_digest"`
 	Columns      map[string]string
 	Changes      loadChanges
+	Drift        struct{ Changed, Missing int }
 	Statistics   loadStatistics
 	Errors       []string
 }

@@ -38,17 +38,36 @@ func TestRenamingOrReplacingALoadLosesNothing(t *testing.T) {
 
 func TestRowsPassBetweenTwoLoads(t *testing.T) {
 	t.Parallel()
-	f := newLoadFixture(t)
-	f.Write("main.tf", f.block("left", `files = ["left.csv"]`)+f.block("right", `files = ["right.csv"]`))
-	f.Write("left.csv", "id,v\na,1\nb,1\n")
-	f.Write("right.csv", "id,v\nc,1\nd,1\n")
-	f.Apply()
+	for name, order := range map[string]struct{ left, right, parallelism string }{
+		"at once":        {parallelism: "10"},
+		"one at a time":  {parallelism: "1"},
+		"left runs last": {left: "depends_on = [dynamodb_data_load.right]", parallelism: "10"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newLoadFixture(t)
+			configure := func(line string) {
+				f.Write("main.tf", f.block("left", `files = ["left.csv"]`, order.left, line)+f.block("right", `files = ["right.csv"]`, line))
+			}
+			swap := func(left, right string) {
+				f.Write("left.csv", "id,v\n"+left)
+				f.Write("right.csv", "id,v\n"+right)
+			}
+			configure("")
+			swap("a,1", "b,1")
+			f.Apply()
+			swap("b,1", "a,1")
+			f.Apply("-parallelism=" + order.parallelism)
+			f.table.Expect(`{"id":"a","v":"1"}`, `{"id":"b","v":"1"}`)
 
-	f.Write("left.csv", "id,v\nc,1\nd,edited\n")
-	f.Write("right.csv", "id,v\na,1\nb,edited\n")
-	f.Apply()
-	f.table.Expect(`{"id":"a","v":"1"}`, `{"id":"b","v":"edited"}`, `{"id":"c","v":"1"}`, `{"id":"d","v":"edited"}`)
-	f.ExpectEmptyPlan()
+			swap("a,edited", "b,edited")
+			f.ApplyFails().Expect("Move the rows unedited, apply, and then edit them")
+			configure(`on_conflict = "overwrite"`)
+			f.Apply("-parallelism=" + order.parallelism)
+			f.table.Expect(`{"id":"a","v":"edited"}`, `{"id":"b","v":"edited"}`)
+			f.ExpectEmptyPlan()
+		})
+	}
 }
 
 func TestAReplacedTableIsLoadedAgainInTheSameApply(t *testing.T) {
@@ -109,7 +128,7 @@ func TestATableCreatedAgainElsewhereIsLoadedButNeverDeletedFrom(t *testing.T) {
 
 	recreate(`{"id":"b"}`, `{"id":"z"}`)
 	f.Write("rows.csv", "id\na\n")
-	f.Apply()
+	f.Apply().Expect("was created again")
 	f.table.Expect(`{"id":"a"}`, `{"id":"b"}`, `{"id":"z"}`)
 
 	recreate(`{"id":"a"}`)

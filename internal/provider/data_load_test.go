@@ -10,46 +10,41 @@ import (
 )
 
 func TestLoadFollowsItsFileThroughEditsDriftAndDestroy(t *testing.T) {
-	t.Parallel()
-	for name, cli := range testenv.CLIs {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			f := newLoadFixtureWith(t, cli, testenv.Dynalite(t))
-			f.table.Put(testenv.Item(t, `{"id":"theirs"}`), testenv.Item(t, `{"id":"d","price":4}`))
-			f.configure(`schema = { price = "number" }`)
+	underBothCLIs(t, func(t *testing.T, f *loadFixture) {
+		f.table.Put(testenv.Item(t, `{"id":"theirs"}`), testenv.Item(t, `{"id":"d","price":4}`))
+		f.configure(`schema = { price = "number" }`)
 
-			f.Write("rows.csv", "id,price,note\na,1.50,hush-hush\nb,2,\nc,3,\nd,4,\n")
-			f.Apply().Expect(`"+ id=a"`, `"number"`).ExpectNo("hush-hush")
-			f.table.Expect(`{"id":"a","price":1.5,"note":"hush-hush"}`, `{"id":"b","price":2}`, `{"id":"c","price":3}`, `{"id":"d","price":4}`, `{"id":"theirs"}`)
-			f.expectWrites(3)
-			f.expectStatistics(loadStatistics{Written: 3, Unchanged: 1})
-			if state := f.state(); state.RowCount != 4 || !reflect.DeepEqual(state.Columns, map[string]string{"id": "string", "price": "number", "note": "string"}) {
-				t.Errorf("row_count and columns: %+v", state)
-			}
+		f.Write("rows.csv", "id,price,note\na,1.50,hush-hush\nb,2,\nc,3,\nd,4,\n")
+		f.Apply().Expect(`"+ id=a"`, `"number"`).ExpectNo("hush-hush")
+		f.table.Expect(`{"id":"a","price":1.5,"note":"hush-hush"}`, `{"id":"b","price":2}`, `{"id":"c","price":3}`, `{"id":"d","price":4}`, `{"id":"theirs"}`)
+		f.expectWrites(3)
+		f.expectStatistics(loadStatistics{Written: 3, Unchanged: 1})
+		if state := f.state(); state.RowCount != 4 || !reflect.DeepEqual(state.Columns, map[string]string{"id": "string", "price": "number", "note": "string"}) {
+			t.Errorf("row_count and columns: %+v", state)
+		}
 
-			f.Write("rows.csv", "note,id,price\r\n,d,4.0\r\n,c,3\r\n,b,2\r\nhush-hush,a,15e-1\r\n")
-			f.ExpectEmptyPlan()
+		f.Write("rows.csv", "note,id,price\r\n,d,4.0\r\n,c,3\r\n,b,2\r\nhush-hush,a,15e-1\r\n")
+		f.ExpectEmptyPlan()
 
-			f.Write("rows.csv", "id,price\nc,3\na,1.5\nd,4\ne,5\n")
-			f.Apply().Expect(`This plan deletes 1 item from table "`+f.table.Name, "These items go:\n\n  - id=b")
-			f.expectChanges(1, 1, 1, "~ id=a", "- id=b", "+ id=e")
-			f.expectWrites(3)
-			want := []string{`{"id":"a","price":1.5}`, `{"id":"c","price":3}`, `{"id":"d","price":4}`, `{"id":"e","price":5}`, `{"id":"theirs"}`}
-			f.table.Expect(want...)
+		f.Write("rows.csv", "id,price\nc,3\na,1.5\nd,4\ne,5\n")
+		f.Apply().Expect(`Changes to table "`+f.table.Name+`" from rows.csv`, "  - id=b\n  ~ id=a   note: removed\n  + id=e").ExpectNo("hush-hush")
+		f.expectChanges(1, 1, 1, "- id=b", "~ id=a", "+ id=e")
+		f.expectWrites(3)
+		want := []string{`{"id":"a","price":1.5}`, `{"id":"c","price":3}`, `{"id":"d","price":4}`, `{"id":"e","price":5}`, `{"id":"theirs"}`}
+		f.table.Expect(want...)
 
-			f.table.Put(testenv.Item(t, `{"id":"a","price":99}`))
-			f.table.Delete(testenv.Item(t, `{"id":"c"}`))
-			f.Apply()
-			f.expectChanges(1, 1, 0, "~ id=a", "+ id=c")
-			f.table.Expect(want...)
+		f.table.Put(testenv.Item(t, `{"id":"a","price":99}`))
+		f.table.Delete(testenv.Item(t, `{"id":"c"}`))
+		f.Apply()
+		f.expectChanges(1, 1, 0, "~ id=a", "+ id=c")
+		f.table.Expect(want...)
 
-			f.table.Put(testenv.Item(t, `{"id":"e","price":5,"aws:rep:updatetime":17}`))
-			f.ExpectEmptyPlan()
+		f.table.Put(testenv.Item(t, `{"id":"e","price":5,"aws:rep:updatetime":17}`))
+		f.ExpectEmptyPlan()
 
-			f.Destroy().Expect("This plan deletes 3 items", "Left 1 item in table")
-			f.table.Expect(`{"id":"d","price":4}`, `{"id":"theirs"}`)
-		})
-	}
+		f.Destroy().Expect("This plan deletes 3 items", "Left 1 item in table")
+		f.table.Expect(`{"id":"d","price":4}`, `{"id":"theirs"}`)
+	})
 }
 
 func TestLoadTakesContentAndItems(t *testing.T) {
@@ -94,11 +89,11 @@ func TestPipelineOfInsertUpdateUpsertAndDelete(t *testing.T) {
 			f.block("delete", `action_on_data = "delete"`, `items = [{ id = "b", other = "ignored" }]`, `depends_on = [dynamodb_data_load.upsert]`))
 	}
 	pipeline("")
-	f.ApplyFails().Expect("disagree about the item id=a", `Set `+"`"+`on_drift = "ignore"`+"`"+` on the one that runs first`)
+	f.ApplyFails().Expect("disagree about an item: the insert at items[0] and the update at items[0]", `Set `+"`"+`on_drift = "ignore"`+"`"+` on the one that runs first`)
 	f.table.Expect()
 
 	pipeline(`on_drift = "ignore"`)
-	f.Apply().Expect(`"- id=b"`)
+	f.Apply().Expect(`"- items[0]"`)
 	f.table.Expect(`{"id":"a","n":2,"keep":true,"x":1}`, `{"id":"c","n":1,"keep":true}`, `{"id":"z","x":2}`)
 
 	f.table.Put(testenv.Item(t, `{"id":"b","n":"in use again"}`))
@@ -151,9 +146,10 @@ func TestOnlyWorkMakesStatisticsUnknown(t *testing.T) {
 	f.Write("main.tf", f.block("rows", append(moved, `triggers = { run = 1 }`)...))
 	f.proxyCalls()
 	f.Apply().ExpectNo("known after apply")
-	if calls := f.proxyCalls(); len(calls) != 1 || calls["DescribeTable"] == 0 {
+	if calls := f.proxyCalls(); len(calls) != 2 || calls["DescribeTable"] == 0 || calls["DescribeTimeToLive"] == 0 {
 		t.Errorf("a load that ignores drift and has no work called %v", calls)
 	}
+	before.Changes = loadChanges{Keys: []string{}}
 	if after := f.state(); !reflect.DeepEqual(before, after) {
 		t.Errorf("the outputs went from %+v to %+v", before, after)
 	}
@@ -204,7 +200,7 @@ func TestAMissingTableIsAnErrorAtApply(t *testing.T) {
 	f := newLoadFixture(t)
 	f.table.Drop()
 	f.Write("main.tf", f.block("rows", `items = [{ id = "a" }]`))
-	f.ApplyFails().Expect("The table does not exist in "+testenv.Region, "`table_name`")
+	f.ApplyFails().Expect(`Warning: Table "`+f.table.Name+`" does not exist`, "The table does not exist in "+testenv.Region, "`table_name`")
 }
 
 func TestLoadArgumentsAreValidated(t *testing.T) {

@@ -14,13 +14,11 @@ import (
 
 	"terraform-provider-dynamodb/internal/load"
 	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/provider/session"
 	"terraform-provider-dynamodb/internal/provider/values"
 )
 
-const (
-	onErrorFail, onErrorSkip     = "fail", "skip"
-	onDriftRepair, onDriftIgnore = "repair", "ignore"
-)
+const onErrorFail, onErrorSkip = "fail", "skip"
 
 // loadArguments are those that the resource and the action have in common.
 type loadArguments struct {
@@ -31,6 +29,9 @@ type loadArguments struct {
 	InitialOnly    types.Set    `tfsdk:"initial_only"`
 	UseBatch       types.Bool   `tfsdk:"use_batch"`
 	UnitsPerSecond types.Int64  `tfsdk:"max_write_units_per_second"`
+	MaxDeletions   types.Int64  `tfsdk:"max_deletions"`
+	ShowKeys       types.Bool   `tfsdk:"show_keys"`
+	ShowValues     types.Bool   `tfsdk:"show_values"`
 	inputArguments
 }
 
@@ -39,24 +40,53 @@ func (a *loadArguments) action() load.Action {
 }
 
 func (a *loadArguments) options() load.Options {
-	return load.Options{
+	options := load.Options{
 		Table:          a.TableName.ValueString(),
 		Action:         a.action(),
 		OnConflict:     cmp.Or(load.OnConflict(a.OnConflict.ValueString()), load.ConflictError),
 		SkipBadRows:    a.OnError.ValueString() == onErrorSkip,
 		InitialOnly:    values.Strings(a.InitialOnly.Elements()),
-		Batch:          a.UseBatch.IsNull() || a.UseBatch.ValueBool(),
+		Batching:       batching(a.UseBatch),
 		UnitsPerSecond: float64(a.UnitsPerSecond.ValueInt64()),
+		ShowKeys:       a.showKeys().ValueBool(),
+		ShowValues:     a.ShowValues.ValueBool(),
 	}
+	if !a.MaxDeletions.IsNull() && !a.MaxDeletions.IsUnknown() {
+		options.MaxDeletions = new(int(a.MaxDeletions.ValueInt64()))
+	}
+	return options
+}
+
+func batching(useBatch types.Bool) load.Batching {
+	switch {
+	case useBatch.IsNull() || useBatch.IsUnknown():
+		return load.BatchWhereSafe
+	case useBatch.ValueBool():
+		return load.BatchAlways
+	}
+	return load.BatchNever
+}
+
+// showKeys is by default false for `items` and `content`, as Terraform never tells a provider which values are sensitive.
+func (a *loadArguments) showKeys() types.Bool {
+	switch {
+	case !a.ShowKeys.IsNull():
+		return a.ShowKeys
+	case a.Items.IsNull() && a.Content.IsNull():
+		return types.BoolValue(true)
+	case a.Files.IsUnknown():
+		return types.BoolUnknown()
+	}
+	return types.BoolValue(!a.Files.IsNull())
 }
 
 // open finds the input and takes its digest.
-func (a *loadArguments) open(ctx context.Context, run *load.Run, options load.Options) (*load.Load, error) {
+func (a *loadArguments) open(ctx context.Context, coordinator *load.Coordinator, options load.Options) (*load.Load, error) {
 	input, err := a.input(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return load.Open(run, options, input)
+	return load.Open(coordinator, options, input)
 }
 
 func (a *loadArguments) validate(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) {
@@ -91,7 +121,7 @@ func inputKnown(config tftypes.Value) bool {
 	}
 	for name, value := range arguments {
 		switch name {
-		case "table_name", "on_destroy", "use_batch", "max_write_units_per_second", "timeouts":
+		case "table_name", "on_destroy", "use_batch", "show_values", "max_write_units_per_second", "timeouts":
 		default:
 			if !value.IsFullyKnown() {
 				return false
@@ -101,16 +131,20 @@ func inputKnown(config tftypes.Value) bool {
 	return true
 }
 
-func (a *loadArguments) cannot(verb string, err error, diags *diag.Diagnostics) {
-	summary := operation.CannotTable(verb, a.TableName.ValueString())
+// summary heads an error about the load.
+func (a *loadArguments) summary(verb string) string {
 	if a.TableName.IsUnknown() {
-		summary = fmt.Sprintf("Cannot %s the table", verb)
+		return fmt.Sprintf("Cannot %s the table", verb)
 	}
-	diags.AddError(summary, operation.Sentence(err))
+	return operation.CannotTable(verb, a.TableName.ValueString())
 }
 
-func addLoadWarnings(warnings []load.Warning, diags *diag.Diagnostics) {
+func (a *loadArguments) cannot(verb string, err error, diags *diag.Diagnostics) {
+	diags.AddError(a.summary(verb), operation.Sentence(err))
+}
+
+func addWarnings(s *session.Session, warnings []load.Warning, diags *diag.Diagnostics) {
 	for _, warning := range warnings {
-		diags.AddWarning(warning.Summary, warning.Detail)
+		diags.AddWarning(s.Loads.DistinctSummary(warning.Summary), warning.Detail)
 	}
 }

@@ -3,7 +3,6 @@ package dataload
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -12,8 +11,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-dynamodb/internal/load"
+	"terraform-provider-dynamodb/internal/manifest"
 	"terraform-provider-dynamodb/internal/provider/operation"
 	"terraform-provider-dynamodb/internal/provider/session"
+	"terraform-provider-dynamodb/internal/table"
 )
 
 // TypeName is the name of both the resource and the action.
@@ -42,7 +43,8 @@ func (r *dataLoadResource) Configure(_ context.Context, req resource.ConfigureRe
 
 func (*dataLoadResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var config dataLoadModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); !resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	if !resp.Diagnostics.HasError() {
 		config.validate(ctx, req.Config, &resp.Diagnostics)
 	}
 }
@@ -52,46 +54,62 @@ func (*dataLoadResource) ValidateConfig(ctx context.Context, req resource.Valida
 func (r *dataLoadResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var planned dataLoadModel
 	diags := &resp.Diagnostics
-	if diags.Append(req.Plan.Get(ctx, &planned)...); diags.HasError() {
+	diags.Append(req.Plan.Get(ctx, &planned)...)
+	limited, cancel := withTimeout(ctx, "create", planned.Timeouts.Create, diags)
+	defer cancel()
+	if diags.HasError() {
 		return
 	}
-	limited, cancel := withLoadTimeout(ctx, "create", planned.Timeouts.Create, diags)
-	defer cancel()
-	result, err := r.apply(limited, &planned, nil, nil, diags)
+	view, err := viewTable(limited, r.session, planned.TableName.ValueString(), table.WaitUsable)
+	var saved *manifest.Manifest
+	if err == nil {
+		saved, err = r.load(limited, view, &planned, nil, nil, diags)
+	}
 	if err != nil {
 		planned.cannot("load", err, diags)
 		return
 	}
-	planned.saveManifest(ctx, result.Manifest, resp.Private, diags)
+	planned.saveManifest(ctx, saved, resp.Private, diags)
 	diags.Append(resp.State.Set(ctx, &planned)...)
 }
 
+// Read leaves the private state as it is unless it finds something new. Any change to it
+// makes `plan -refresh-only -detailed-exitcode` report drift.
 func (r *dataLoadResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state dataLoadModel
 	diags := &resp.Diagnostics
-	if diags.Append(req.State.Get(ctx, &state)...); diags.HasError() || !r.session.Known() {
+	diags.Append(req.State.Get(ctx, &state)...)
+	limited, cancel := withTimeout(ctx, "read", state.Timeouts.Read, diags)
+	defer cancel()
+	if diags.HasError() || !r.session.Known() {
 		return
 	}
-	limited, cancel := withLoadTimeout(ctx, "read", state.Timeouts.Read, diags)
-	defer cancel()
-	manifest, changed, err := r.refresh(limited, &state, req.Private)
-	if err != nil {
-		state.cannot("check the items in", err, diags)
-	} else if changed {
-		state.saveManifest(ctx, manifest, resp.Private, diags)
+	r.session.RefreshedLoads.Store(true)
+	m, err := readManifest(ctx, req.Private)
+	changed := false
+	if m != nil {
+		changed, err = r.refresh(limited, state.options(), m)
 	}
+	if err != nil {
+		diags.AddError(state.summary("check the items in"), operation.WithDestroyAdvice(err))
+	}
+	if err != nil || m == nil {
+		return
+	}
+	if changed {
+		state.saveManifest(ctx, m, resp.Private, diags)
+	}
+	state.setDrift(load.DriftIn(m, state.options()))
+	diags.Append(resp.State.Set(ctx, &state)...)
 }
 
-func (r *dataLoadResource) refresh(ctx context.Context, state *dataLoadModel, private operation.PrivateState) (manifest *load.Manifest, changed bool, err error) {
-	if manifest, err = readManifest(ctx, private); manifest == nil {
-		return nil, false, err
-	}
-	api, err := r.session.Client(ctx)
+func (r *dataLoadResource) refresh(ctx context.Context, options load.Options, m *manifest.Manifest) (changed bool, err error) {
+	r.session.Loads.NoteAdoptions(options.Table, m)
+	view, err := viewLoadedTable(ctx, r.session, options.Table, m)
 	if err != nil {
-		return nil, false, err
+		return false, err
 	}
-	changed, err = manifest.Refresh(ctx, api, state.options())
-	return manifest, changed, err
+	return r.session.Loads.Refresh(ctx, options, view.now(m), m)
 }
 
 // Update saves the manifest even if it fails, under the old arguments, so that the
@@ -100,23 +118,23 @@ func (r *dataLoadResource) Update(ctx context.Context, req resource.UpdateReques
 	var planned, prior dataLoadModel
 	diags := &resp.Diagnostics
 	diags.Append(req.Plan.Get(ctx, &planned)...)
-	if diags.Append(req.State.Get(ctx, &prior)...); diags.HasError() {
+	diags.Append(req.State.Get(ctx, &prior)...)
+	limited, cancel := withTimeout(ctx, "update", planned.Timeouts.Update, diags)
+	defer cancel()
+	if diags.HasError() {
 		return
 	}
-	if !planned.Statistics.IsUnknown() { // only arguments have changed
+	if !planned.Statistics.IsUnknown() { // Only arguments have changed.
 		resp.State.Raw = req.Plan.Raw
 		return
 	}
-	manifest, err := readManifest(ctx, req.Private)
-	if err != nil {
-		planned.cannot("load", err, diags)
-		return
+	if planned.UseBatch.IsUnknown() { // Only keepUseBatch leaves it so, and the configuration has none.
+		planned.UseBatch = types.BoolNull()
 	}
-	limited, cancel := withLoadTimeout(ctx, "update", planned.Timeouts.Update, diags)
-	defer cancel()
-	result, err := r.apply(limited, &planned, &prior, manifest, diags)
-	if result != nil {
-		planned.saveManifest(ctx, result.Manifest, resp.Private, diags)
+	m, err := readManifest(ctx, req.Private)
+	if err == nil {
+		m, err = r.update(limited, &planned, &prior, m, diags)
+		planned.saveManifest(ctx, m, resp.Private, diags)
 	}
 	if err != nil {
 		planned.cannot("load", err, diags)
@@ -125,75 +143,83 @@ func (r *dataLoadResource) Update(ctx context.Context, req resource.UpdateReques
 	diags.Append(resp.State.Set(ctx, &planned)...)
 }
 
-func (r *dataLoadResource) open(ctx context.Context, planned, prior *dataLoadModel) (*load.Load, error) {
-	l, err := planned.open(ctx, &r.session.Loads, planned.options())
+// update returns the manifest to save, if any, also after an error.
+func (r *dataLoadResource) update(ctx context.Context, planned, prior *dataLoadModel, m *manifest.Manifest, diags *diag.Diagnostics) (*manifest.Manifest, error) {
+	priorName := prior.TableName.ValueString()
+	view, err := viewTable(ctx, r.session, planned.TableName.ValueString(), table.WaitUsable)
+	if err != nil {
+		return r.session.Loads.Abandon(priorName, m), err
+	}
+	if m == nil || view.continues(priorName, m) {
+		return r.load(ctx, view, planned, prior, m, diags)
+	}
+	// Until both halves of a move have succeeded, the state stays with the old table.
+	moved, err := r.load(ctx, view, planned, nil, nil, diags)
 	if err != nil {
 		return nil, err
 	}
-	l.Reapply, l.TableFate = prior != nil && planned.reapplies(prior), tableFate(ctx, r.session, l.Table)
-	return l, nil
+	if remaining, err := r.destroy(ctx, prior, m, diags); err != nil {
+		return remaining, fmt.Errorf("the rows are loaded, but the items in table %q are not all deleted: %w", priorName, err)
+	}
+	return moved, nil
 }
 
-// apply runs the load, and fills in the outputs that the plan left unknown.
-func (r *dataLoadResource) apply(ctx context.Context, planned, prior *dataLoadModel, manifest *load.Manifest, diags *diag.Diagnostics) (*load.Result, error) {
-	api, err := r.session.Client(ctx)
-	if err != nil {
-		return nil, err
+// load runs the load, and fills in the outputs that the plan left unknown. It returns
+// the manifest to save, if any, also after an error.
+func (r *dataLoadResource) load(ctx context.Context, view *tableView, planned, prior *dataLoadModel, m *manifest.Manifest, diags *diag.Diagnostics) (*manifest.Manifest, error) {
+	target, err := view.forApply(m)
+	var l *load.Load
+	if err == nil {
+		l, err = planned.open(ctx, &r.session.Loads, planned.options(), prior)
 	}
-	l, err := r.open(ctx, planned, prior)
 	if err != nil {
-		return nil, err
-	}
-	digest := types.StringValue(l.SourceDigest())
-	if !planned.SourceDigest.IsUnknown() && !planned.SourceDigest.Equal(digest) {
-		return nil, errors.New("the input has changed since the plan was made, so nothing was written. Plan again")
+		return r.session.Loads.Abandon(view.name, m), err
 	}
 	defer logProgress(ctx, l.Table, &l.Progress)()
-	result, err := l.Apply(ctx, api, manifest)
-	if result == nil {
-		return nil, session.ExplainMissingTable(err, api)
+	result, err := l.Apply(ctx, target, m, planned.approved())
+	addWarnings(r.session, result.Warnings, diags)
+	if err == nil {
+		planned.setResult(result)
 	}
-	addLoadWarnings(result.Warnings, diags)
-	if planned.SourceDigest = digest; planned.Changes.IsUnknown() {
-		planned.setPlan(result.Plan)
-	}
-	planned.setResult(result)
-	return result, err
+	return result.Manifest, err
 }
 
 func (r *dataLoadResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state dataLoadModel
 	diags := &resp.Diagnostics
-	if diags.Append(req.State.Get(ctx, &state)...); diags.HasError() || state.onDestroy() == load.Keep {
+	diags.Append(req.State.Get(ctx, &state)...)
+	limited, cancel := withTimeout(ctx, "delete", state.Timeouts.Delete, diags)
+	defer cancel()
+	if diags.HasError() || state.options().OnDestroy == load.DestroyKeep {
 		return
 	}
-	limited, cancel := withLoadTimeout(ctx, "delete", state.Timeouts.Delete, diags)
-	defer cancel()
-	warnings, err := r.destroy(limited, &state, req.Private)
-	if addLoadWarnings(warnings, diags); err != nil {
+	m, err := readManifest(ctx, req.Private)
+	switch {
+	case m != nil:
+		m, err = r.destroy(limited, &state, m, diags)
+		state.saveManifest(ctx, m, resp.Private, diags)
+	case err == nil:
+		diags.AddWarning(fmt.Sprintf("Deleted nothing from table %q", state.TableName.ValueString()),
+			"Terraform does not pass on a tainted load's record of its items, so they stay in the table. "+
+				"A load that replaces it adopts the items that match its rows.")
+	}
+	if err != nil {
 		state.cannot("delete the items in", err, diags)
 	}
 }
 
-func (r *dataLoadResource) destroy(ctx context.Context, state *dataLoadModel, private operation.PrivateState) ([]load.Warning, error) {
+// destroy returns the manifest to save after an error, if any.
+func (r *dataLoadResource) destroy(ctx context.Context, state *dataLoadModel, m *manifest.Manifest, diags *diag.Diagnostics) (*manifest.Manifest, error) {
 	options := state.options()
-	manifest, err := readManifest(ctx, private)
-	if err != nil {
-		return nil, err
-	} else if manifest == nil {
-		return []load.Warning{{
-			Summary: fmt.Sprintf("Deleted nothing from table %q", options.Table),
-			Detail: "Terraform does not pass on a tainted load's record of its items, so they stay in the table. " +
-				"A load that replaces it adopts the items that match its rows.",
-		}}, nil
-	}
-	api, err := r.session.Client(ctx)
-	if err != nil {
+	view, err := viewLoadedTable(ctx, r.session, options.Table, m)
+	if err != nil || view.live == nil {
 		return nil, err
 	}
 	var progress load.Progress
 	defer logProgress(ctx, options.Table, &progress)()
-	return manifest.Destroy(ctx, api, &r.session.Loads, options, state.onDestroy(), &progress)
+	result, err := r.session.Loads.Destroy(ctx, options, *view.now(m), m, &progress)
+	addWarnings(r.session, result.Warnings, diags)
+	return result.Manifest, err
 }
 
 func logProgress(ctx context.Context, table string, progress *load.Progress) (stop func()) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -19,8 +20,13 @@ import (
 type Session struct {
 	Tables      PlannedTables
 	Ledger      Ledger
-	Loads       load.Run
+	Loads       load.Coordinator
 	DefaultTags types.Map // It is null if unset, and may be unknown in whole or in part.
+
+	// RefreshedLoads is set once a load has been refreshed, which Terraform never does while it applies.
+	RefreshedLoads atomic.Bool
+
+	ttls ttlCache
 
 	settings connect.Settings
 	unknown  []string // These connection arguments are not known yet.

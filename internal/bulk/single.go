@@ -17,16 +17,60 @@ import (
 // maxAssignments keeps an expression under 4 KB, with if_not_exists in every clause.
 const maxAssignments = 100
 
+func (w writer) sendOne(ctx context.Context, t *writeTask) (consumed float64, err error) {
+	switch t.work.Op {
+	case Update, Upsert:
+		return w.update(ctx, t)
+	case Delete:
+		out, err := w.api.DeleteItem(ctx, &dynamodb.DeleteItemInput{
+			TableName: &w.table, Key: w.Keys.Item(t.work.Key).SDK(), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
+		})
+		if err != nil {
+			return 0, err
+		}
+		return capacityUnits(out.ConsumedCapacity), nil
+	default:
+		return w.put(ctx, t)
+	}
+}
+
+func (w writer) put(ctx context.Context, t *writeTask) (consumed float64, err error) {
+	in := &dynamodb.PutItemInput{TableName: &w.table, Item: t.work.Item.SDK(), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal}
+	if t.work.Op == PutIfAbsent {
+		in.ConditionExpression = aws.String("attribute_not_exists(#k)")
+		in.ExpressionAttributeNames = map[string]string{"#k": w.Keys.Partition.Name}
+	}
+	out, err := w.api.PutItem(ctx, in)
+	if err == nil {
+		return capacityUnits(out.ConsumedCapacity), nil
+	}
+	if !connect.ConditionFailed(err) {
+		return 0, err
+	}
+	// The item in the way may be our own, from an attempt whose reply was lost.
+	err = w.Get(ctx, w.Keys, []item.Key{t.work.Key}, func(_ int, stored item.Item) { t.work.Before = stored })
+	if err != nil {
+		return 0, err
+	}
+	if ownAttempt := t.inDoubt && t.work.Before.Digest() == t.work.Item.Digest(); !ownAttempt {
+		t.work.Outcome = Conflict
+	}
+	return 0, nil
+}
+
+func (w writer) nonKeyAttrs(t *writeTask) item.Item {
+	return t.work.Item.Filter(func(name string) bool { return !w.Keys.Has(name) })
+}
+
 // update sets a row's attributes, in several calls if the row is wide. A retry
 // goes on with the attributes that are left.
 func (w writer) update(ctx context.Context, t *writeTask) (consumed float64, err error) {
-	attrs := t.work.Item.Filter(func(name string) bool { return !w.Keys.Has(name) })
+	attrs := w.nonKeyAttrs(t)
 	for {
 		part := attrs[t.attrsSet:min(t.attrsSet+maxAssignments, len(attrs))]
 		in := w.updateInput(t.work.Write, part)
-		last := t.attrsSet+len(part) == len(attrs)
-		if last && t.work.WantItem {
-			in.ReturnValues = types.ReturnValueAllNew
+		if t.attrsSet == 0 && t.work.WantBefore {
+			in.ReturnValues = types.ReturnValueAllOld
 		}
 		out, err := w.api.UpdateItem(ctx, in)
 		if connect.ConditionFailed(err) {
@@ -37,8 +81,10 @@ func (w writer) update(ctx context.Context, t *writeTask) (consumed float64, err
 			return consumed, err
 		}
 		consumed += capacityUnits(out.ConsumedCapacity)
-		if last {
-			t.work.Stored = item.FromSDK(out.Attributes)
+		if len(out.Attributes) > 0 {
+			t.work.Before, t.work.Repeated = item.FromSDK(out.Attributes), t.inDoubt
+		}
+		if t.attrsSet+len(part) == len(attrs) {
 			return consumed, nil
 		}
 		t.attrsSet += len(part)
