@@ -29,6 +29,9 @@ resource "dynamodb_data_load" "products" {
 
   # Columns that are not named here stay text, so a barcode keeps its leading zero.
   schema = { price = "number", in_stock = "bool", tags = "set(string)", details = "json" }
+
+  # A catalogue is no secret, so the plan may show old and new values.
+  show_values = true
 }
 
 data "dynamodb_table_schema" "products" {

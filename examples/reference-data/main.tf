@@ -23,10 +23,6 @@ resource "dynamodb_data_load" "flags" {
   # The table serves traffic.
   max_write_units_per_second = 100
 
-  lifecycle {
-    postcondition {
-      condition     = self.changes.remove <= 2
-      error_message = "This would delete more than two flags at once."
-    }
-  }
+  # Flags retire one or two at a time. More than that is a mistake.
+  max_deletions = 2
 }

@@ -4,12 +4,8 @@ resource "dynamodb_data_load" "products" {
   files      = ["${path.module}/products/*.csv"]
   schema     = { price = "number", tags = "set(string)", details = "json" }
 
-  lifecycle {
-    postcondition {
-      condition     = self.changes.remove <= 100
-      error_message = "This would delete more than 100 products."
-    }
-  }
+  show_values   = true
+  max_deletions = 100
 }
 
 # Each row sets some attributes. Operators own `enabled` once it exists.

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
 	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
 	"terraform-provider-dynamodb/internal/dev/testenv/sandbox"
 	"terraform-provider-dynamodb/internal/dev/tools"
@@ -58,7 +61,7 @@ func run(ctx context.Context) error {
 	if err := quietly(ctx, box, "init"); err != nil {
 		return err
 	}
-	if err := tour(ctx, box); err != nil {
+	if err := tour(ctx, box, server.URL); err != nil {
 		return err
 	}
 	return quietly(ctx, box, "destroy", "-auto-approve")
@@ -71,19 +74,20 @@ func quietly(ctx context.Context, box *sandbox.Sandbox, args ...string) error {
 	return nil
 }
 
-func tour(ctx context.Context, box *sandbox.Sandbox) error {
+func tour(ctx context.Context, box *sandbox.Sandbox, endpoint string) error {
 	for _, step := range []struct {
 		title   string
-		prepare func(*sandbox.Sandbox) error
+		prepare func() error
 		command string
 	}{
 		{"Create the table, load examples/catalog/products/*.csv, and infer the schema", nil, "apply -auto-approve"},
 		{"Plan again: the table is compared with the files, and there is nothing to do", nil, "plan -detailed-exitcode"},
-		{"Change the kettle's price: the plan names the row, and one item is written", cutPrice, "apply -auto-approve"},
+		{"Change the kettle's price: the plan shows the cell, and one item is written", func() error { return cutPrice(box) }, "apply -auto-approve"},
+		{"Change an item outside Terraform: the plan catches it", func() error { return sellOut(ctx, endpoint) }, "plan"},
 	} {
 		heading(step.title)
 		if step.prepare != nil {
-			if err := step.prepare(box); err != nil {
+			if err := step.prepare(); err != nil {
 				return err
 			}
 		}
@@ -109,6 +113,17 @@ func cutPrice(box *sandbox.Sandbox) error {
 	}
 	fmt.Printf("%s: %s becomes %s\n", file, before, after)
 	return box.Write(file, strings.Replace(string(text), before, after, 1))
+}
+
+func sellOut(ctx context.Context, endpoint string) error {
+	const sku = "G-201"
+	fmt.Printf("Someone sets in_stock to false for %s, straight in the table\n", sku)
+	_, err := emulator.Client(endpoint).UpdateItem(ctx, &dynamodb.UpdateItemInput{
+		TableName: new("products"), Key: map[string]types.AttributeValue{"sku": &types.AttributeValueMemberS{Value: sku}},
+		UpdateExpression:          new("SET in_stock = :no"),
+		ExpressionAttributeValues: map[string]types.AttributeValue{":no": &types.AttributeValueMemberBOOL{Value: false}},
+	})
+	return err
 }
 
 func heading(text string) { fmt.Printf("\n==> %s\n\n", text) }
