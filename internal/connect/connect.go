@@ -30,7 +30,10 @@ const (
 type Settings struct {
 	Region, Profile             string
 	AccessKey, SecretKey, Token string
+	ConfigFiles                 []string // These replace the default shared configuration file.
+	CredentialsFiles            []string // These replace the default shared credentials file.
 	InheritRole                 bool
+	WebIdentity                 *WebIdentity
 	Endpoint                    string
 	STSEndpoint, STSRegion      string
 	AllowedAccountIDs           []string

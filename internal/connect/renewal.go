@@ -70,6 +70,10 @@ func (r *renewingCache) renew(ctx context.Context) (aws.Credentials, error) {
 	defer cancel()
 	credentials, err := r.source.Retrieve(ctx)
 	if err == nil {
+		// New credentials that look expired mean a fast local clock. They serve until AWS refuses them.
+		if credentials.Expired() {
+			credentials.CanExpire = false
+		}
 		r.current.Store(newLease(credentials))
 		return credentials, nil
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go"
 )
 
 // issuer takes a tenth of a second to give credentials.
@@ -82,5 +84,20 @@ func TestManyRefusalsOfOneSessionCauseOneRenewal(t *testing.T) {
 			}()
 		}
 		time.Sleep(time.Second)
+	})
+}
+
+func TestADeniedRoleIsGivenUpAfterTheDelayAndAtOnceOnRenewal(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		session := &roleSession{assume: func(context.Context, *sts.Client) (aws.Credentials, error) {
+			return aws.Credentials{}, &smithy.GenericAPIError{Code: "AccessDenied"}
+		}}
+		for _, want := range []time.Duration{newRoleDelay, 0} {
+			start := time.Now()
+			_, err := session.Retrieve(t.Context())
+			if waited := time.Since(start); !Denied(err) || waited < want || waited > want+maxBackoff {
+				t.Errorf("got %v after %v, want a denial after %v", err, waited, want)
+			}
+		}
 	})
 }

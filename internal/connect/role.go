@@ -8,11 +8,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/aws-sdk-go-v2/service/sts/types"
+	"github.com/aws/smithy-go/middleware"
 )
 
 const (
@@ -20,6 +23,8 @@ const (
 	defaultDuration    = 15 * time.Minute
 	// An MFA session cannot renew, so it asks for the hour that every role allows.
 	defaultMFADuration = time.Hour
+	// STS denies a new role for about ten seconds.
+	newRoleDelay = 20 * time.Second
 )
 
 // Role is one `assume_role` block. An empty field is unset.
@@ -37,18 +42,44 @@ type Role struct {
 // chainRoles returns the credentials of the last role, or the source's if there is none.
 func (s Settings) chainRoles(config aws.Config) aws.CredentialsProvider {
 	source := &renewingCache{source: config.Credentials, failureMessage: s.sourceFailureMessage()}
+	if identity := s.webIdentity(); identity != nil {
+		source = &renewingCache{
+			source:         &roleSession{assume: identity.assume, client: sts.NewFromConfig(config, s.stsOptions)},
+			failureMessage: fmt.Sprintf("cannot assume role %q with a web identity", identity.Role.ARN),
+		}
+	}
 	config.Credentials = source
 	for i, role := range s.Roles {
 		client := sts.NewFromConfig(config, s.stsOptions)
-		var session aws.CredentialsProvider = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
-			return role.assume(ctx, client)
-		})
+		var session aws.CredentialsProvider = &roleSession{assume: role.assume, client: client}
 		if role.MFASerial != "" {
 			session = &mfaSession{source: source, roles: s.Roles[:i+1], client: client}
 		}
 		config.Credentials = &renewingCache{source: session, failureMessage: fmt.Sprintf("cannot assume role %q", role.ARN)}
 	}
 	return config.Credentials
+}
+
+// roleSession assumes a role without MFA. The same apply may just have created the role,
+// and the provider cannot tell, so a denial is final only once IAM has had time to spread it.
+type roleSession struct {
+	assume  func(context.Context, *sts.Client) (aws.Credentials, error)
+	client  *sts.Client
+	renewal atomic.Bool
+}
+
+// Retrieve implements aws.CredentialsProvider.
+func (r *roleSession) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	isRenewal, start := r.renewal.Swap(true), time.Now()
+	for denials := 1; ; denials++ {
+		credentials, err := r.assume(ctx, r.client)
+		if !Denied(err) || isRenewal || time.Since(start) > newRoleDelay {
+			return credentials, err
+		}
+		if err := Sleep(ctx, Backoff(denials)); err != nil {
+			return aws.Credentials{}, err
+		}
+	}
 }
 
 func (r Role) duration() time.Duration {
@@ -91,15 +122,24 @@ func (r Role) assume(ctx context.Context, client *sts.Client) (aws.Credentials, 
 	if err != nil {
 		return aws.Credentials{}, r.withRemedy(err)
 	}
-	if reply.Credentials == nil || reply.Credentials.Expiration == nil {
+	return r.session(reply.Credentials, reply.ResultMetadata)
+}
+
+// session reads what STS has issued, and puts its expiry on the local clock.
+func (r Role) session(issued *types.Credentials, reply middleware.Metadata) (aws.Credentials, error) {
+	if issued == nil || issued.Expiration == nil {
 		return aws.Credentials{}, errors.New("the reply holds no credentials; check `sts_endpoint`")
 	}
 	credentials := aws.Credentials{
-		AccessKeyID:     aws.ToString(reply.Credentials.AccessKeyId),
-		SecretAccessKey: aws.ToString(reply.Credentials.SecretAccessKey),
-		SessionToken:    aws.ToString(reply.Credentials.SessionToken),
+		AccessKeyID:     aws.ToString(issued.AccessKeyId),
+		SecretAccessKey: aws.ToString(issued.SecretAccessKey),
+		SessionToken:    aws.ToString(issued.SessionToken),
 		CanExpire:       true,
-		Expires:         *reply.Credentials.Expiration,
+		Expires:         *issued.Expiration,
+	}
+	// The reply gives its time in whole seconds, so a small difference means nothing.
+	if skew, _ := awsmiddleware.GetAttemptSkew(reply); skew.Abs() > time.Minute {
+		credentials.Expires = credentials.Expires.Add(-skew)
 	}
 	if parts := strings.Split(r.ARN, ":"); len(parts) > 4 {
 		credentials.AccountID = parts[4] // The SDK picks the account's own DynamoDB host by this.

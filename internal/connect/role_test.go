@@ -159,3 +159,37 @@ func TestAnMFASessionThatRunsOutAsksForANewCode(t *testing.T) {
 	a.Roles[0].MFACode = "000004"
 	a.open()
 }
+
+func TestAFastClockSignsInOnce(t *testing.T) {
+	for action, prepare := range map[string]func(*account){
+		"a role":           func(a *account) { a.Roles = []connect.Role{{ARN: seederARN}} },
+		"MFA":              func(a *account) { a.Roles = []connect.Role{{ARN: seederARN, MFASerial: deviceARN, MFACode: "012345"}} },
+		"a profile's role": func(a *account) { a.Profile = "role" },
+		"an instance":      func(a *account) { useStubMetadata(t, a) },
+	} {
+		setenvFile(t, "AWS_CONFIG_FILE", profiles)
+		a, _ := mfaAccount(t)
+		a.Roles = nil
+		prepare(a)
+		a.SetLocalClockFast(2 * time.Hour)
+		api := a.open()
+		first := a.call(api).Signer
+		expect(t, action+": the session is kept", a.call(api).Signer, first)
+		if a.UsesMFA() {
+			expect(t, "the next process finds the session", a.call(a.open()).Signer, first)
+			continue
+		}
+		a.ExpireAll()
+		expect(t, action+": renewed once AWS refuses it", a.call(api).Signer != first, true)
+	}
+}
+
+func TestARoleThatIsStillNewIsTriedAgainButAnMFACodeIsNot(t *testing.T) {
+	a, _ := mfaAccount(t)
+	a.DenyNext(1)
+	a.openFails("A code works once")
+
+	a.Roles = []connect.Role{{ARN: seederARN}}
+	a.DenyNext(3)
+	expect(t, "signer", a.call(a.open()).Signer, a.last("AssumeRole").Issued)
+}

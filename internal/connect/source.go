@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -18,7 +21,17 @@ func (s Settings) sourceConfig(ctx context.Context) (aws.Config, error) {
 	if s.InheritRole {
 		return s.inheritedConfig(ctx)
 	}
+	configFiles, err := sharedFiles("shared_config_files", s.ConfigFiles)
+	if err != nil {
+		return aws.Config{}, err
+	}
+	credentialsFiles, err := sharedFiles("shared_credentials_files", s.CredentialsFiles)
+	if err != nil {
+		return aws.Config{}, err
+	}
 	options := []func(*config.LoadOptions) error{
+		config.WithSharedConfigFiles(configFiles),
+		config.WithSharedCredentialsFiles(credentialsFiles),
 		config.WithRegion(s.Region),
 		config.WithSharedConfigProfile(s.Profile),
 		config.WithHTTPClient(newHTTPClient()),
@@ -35,7 +48,10 @@ func (s Settings) sourceConfig(ctx context.Context) (aws.Config, error) {
 			}
 		}),
 	}
-	if s.AccessKey != "" || s.SecretKey != "" || s.Token != "" {
+	if s.WebIdentity != nil {
+		// This keeps the SDK from looking for credentials that chainRoles would replace.
+		options = append(options, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
+	} else if s.AccessKey != "" || s.SecretKey != "" || s.Token != "" {
 		options = append(options, config.WithCredentialsProvider(
 			credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)))
 	}
@@ -48,6 +64,28 @@ func (s Settings) sourceConfig(ctx context.Context) (aws.Config, error) {
 		return aws.Config{}, fmt.Errorf("cannot read the AWS configuration (`profile`, the environment and the shared files): %w", err)
 	}
 	return loaded, nil
+}
+
+// sharedFiles refuses a file that cannot be read. The SDK would pass over it, and sign in as someone else.
+func sharedFiles(argument string, paths []string) (expanded []string, err error) {
+	for _, path := range paths {
+		path = expandPath(path)
+		if _, err := os.ReadFile(path); err != nil {
+			return nil, fmt.Errorf("`%s`: %w", argument, err)
+		}
+		expanded = append(expanded, path)
+	}
+	return expanded, nil
+}
+
+// expandPath fills in environment variables and a leading ~, as hashicorp/aws does.
+func expandPath(path string) string {
+	path = os.ExpandEnv(path)
+	home, err := os.UserHomeDir()
+	if err == nil && strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return filepath.Join(home, path[1:])
+	}
+	return path
 }
 
 // sourceFailureMessage says where the source credentials were looked for.

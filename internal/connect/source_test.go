@@ -6,6 +6,8 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -121,6 +123,45 @@ func TestAnInheritedRoleIgnoresKeysAndProfiles(t *testing.T) {
 	setenvFile(t, "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", "pod-token\n")
 	expect(t, "in a container", a.call(a.open()).Signer, a.last("ContainerRole").Issued)
 	expect(t, "container's token", a.last("ContainerRole").Arguments.Get("Authorization"), "pod-token")
+}
+
+func TestAnInheritedRoleOnEKSIsThatOfTheServiceAccountAndNeverTheNodes(t *testing.T) {
+	a := newAccount(t)
+	useStubMetadata(t, a)
+	t.Setenv("AWS_ROLE_ARN", seederARN)
+	setenvFile(t, "AWS_WEB_IDENTITY_TOKEN_FILE", "jwt")
+	expect(t, "signer", a.call(a.open()).Signer, a.last("AssumeRoleWithWebIdentity").Issued)
+	t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", filepath.Join(t.TempDir(), "absent"))
+	a.openFails("AWS_WEB_IDENTITY_TOKEN_FILE", "no such file")
+	expect(t, "calls for the node's role", len(a.Calls("InstanceRole")), 0)
+}
+
+func TestAWebIdentityIsCompletedFromTheEnvironmentAndRereadsItsToken(t *testing.T) {
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	a := newAccount(t)
+	a.WebIdentity = &connect.WebIdentity{}
+	a.openFails("set `role_arn`")
+	a.WebIdentity.Role.ARN = seederARN
+	a.openFails("set `web_identity_token`")
+	a.WebIdentity.TokenFile = "hunter2"
+	expect(t, "a misplaced token in the error", strings.Contains(a.openFails("no such file"), "hunter2"), false)
+
+	a.WebIdentity.TokenFile = ""
+	setenvFile(t, "AWS_WEB_IDENTITY_TOKEN_FILE", "first\n")
+	api := a.open()
+	expect(t, "token", a.last("AssumeRoleWithWebIdentity").Arguments.Get("WebIdentityToken"), "first")
+	expect(t, "rotating", os.WriteFile(os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE"), []byte("second"), 0o600), nil)
+	a.ExpireAll()
+	expect(t, "signer", a.call(api).Signer, a.last("AssumeRoleWithWebIdentity").Issued)
+	expect(t, "rotated token", a.last("AssumeRoleWithWebIdentity").Arguments.Get("WebIdentityToken"), "second")
+}
+
+func TestASharedFileThatIsMissingIsAnErrorAndNoFallback(t *testing.T) {
+	a, absent := newAccount(t), []string{filepath.Join(t.TempDir(), "absent")}
+	a.ConfigFiles = absent
+	a.openFails("`shared_config_files`", "absent")
+	a.ConfigFiles, a.CredentialsFiles = nil, absent
+	a.openFails("`shared_credentials_files`", "absent")
 }
 
 func TestAnInheritedRoleNeverFallsBackToKeys(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-dynamodb/internal/connect"
@@ -21,6 +22,9 @@ type providerModel struct {
 	AccessKey         types.String `tfsdk:"access_key"`
 	SecretKey         types.String `tfsdk:"secret_key"`
 	Token             types.String `tfsdk:"token"`
+	ConfigFiles       types.List   `tfsdk:"shared_config_files"`
+	CredentialsFiles  types.List   `tfsdk:"shared_credentials_files"`
+	WebIdentity       types.Object `tfsdk:"assume_role_with_web_identity"`
 	InheritRole       types.Bool   `tfsdk:"inherit_role_credentials"`
 	Endpoint          types.String `tfsdk:"endpoint"`
 	STSEndpoint       types.String `tfsdk:"sts_endpoint"`
@@ -30,16 +34,27 @@ type providerModel struct {
 	DefaultTags       types.Object `tfsdk:"default_tags"`
 }
 
+// roleModel holds the arguments that both kinds of role block have.
+type roleModel struct {
+	RoleARN     types.String `tfsdk:"role_arn"`
+	SessionName types.String `tfsdk:"session_name"`
+	Duration    types.String `tfsdk:"duration"`
+	Policy      types.String `tfsdk:"policy"`
+	PolicyARNs  types.Set    `tfsdk:"policy_arns"`
+}
+
+type webIdentityModel struct {
+	roleModel
+	Token     types.String `tfsdk:"web_identity_token"`
+	TokenFile types.String `tfsdk:"web_identity_token_file"`
+}
+
 type assumeRoleModel struct {
-	RoleARN           types.String `tfsdk:"role_arn"`
-	SessionName       types.String `tfsdk:"session_name"`
-	Duration          types.String `tfsdk:"duration"`
+	roleModel
 	ExternalID        types.String `tfsdk:"external_id"`
 	SourceIdentity    types.String `tfsdk:"source_identity"`
 	Tags              types.Map    `tfsdk:"tags"`
 	TransitiveTagKeys types.Set    `tfsdk:"transitive_tag_keys"`
-	Policy            types.String `tfsdk:"policy"`
-	PolicyARNs        types.Set    `tfsdk:"policy_arns"`
 	MFASerial         types.String `tfsdk:"mfa_serial_number"`
 	MFACode           types.String `tfsdk:"mfa_token_code"`
 }
@@ -76,6 +91,16 @@ func (m providerModel) roles(ctx context.Context, diags *diag.Diagnostics) []ass
 	return roles
 }
 
+// webIdentity gives nil for a block that is absent, or unknown as a whole.
+func (m providerModel) webIdentity(ctx context.Context, diags *diag.Diagnostics) *webIdentityModel {
+	if m.WebIdentity.IsNull() || m.WebIdentity.IsUnknown() {
+		return nil
+	}
+	var identity webIdentityModel
+	diags.Append(m.WebIdentity.As(ctx, &identity, basetypes.ObjectAsOptions{})...)
+	return &identity
+}
+
 // settings needs a model that is known and valid.
 func (m providerModel) settings(ctx context.Context, diags *diag.Diagnostics) connect.Settings {
 	settings := connect.Settings{
@@ -84,11 +109,16 @@ func (m providerModel) settings(ctx context.Context, diags *diag.Diagnostics) co
 		AccessKey:         m.AccessKey.ValueString(),
 		SecretKey:         m.SecretKey.ValueString(),
 		Token:             m.Token.ValueString(),
+		ConfigFiles:       paths(m.ConfigFiles),
+		CredentialsFiles:  paths(m.CredentialsFiles),
 		InheritRole:       m.InheritRole.ValueBool(),
 		Endpoint:          m.Endpoint.ValueString(),
 		STSEndpoint:       m.STSEndpoint.ValueString(),
 		STSRegion:         m.STSRegion.ValueString(),
 		AllowedAccountIDs: knownSetStrings(m.AllowedAccountIDs),
+	}
+	if identity := m.webIdentity(ctx, diags); identity != nil {
+		settings.WebIdentity = &connect.WebIdentity{Role: identity.role(), Token: identity.Token.ValueString(), TokenFile: identity.TokenFile.ValueString()}
 	}
 	for _, role := range m.roles(ctx, diags) {
 		settings.Roles = append(settings.Roles, role.role())
@@ -97,24 +127,31 @@ func (m providerModel) settings(ctx context.Context, diags *diag.Diagnostics) co
 }
 
 // role leaves out what is unknown or malformed, which validation reports.
-func (m assumeRoleModel) role() connect.Role {
+func (m roleModel) role() connect.Role {
 	duration, _ := time.ParseDuration(m.Duration.ValueString())
 	// STS counts a policy's blanks against its limit.
 	policy := jsontext.Value(m.Policy.ValueString())
 	_ = policy.Compact()
 	return connect.Role{
-		ARN:               m.RoleARN.ValueString(),
-		SessionName:       m.SessionName.ValueString(),
-		Duration:          duration,
-		ExternalID:        m.ExternalID.ValueString(),
-		SourceIdentity:    m.SourceIdentity.ValueString(),
-		Tags:              values.StringMap(m.Tags),
-		TransitiveTagKeys: knownSetStrings(m.TransitiveTagKeys),
-		Policy:            string(policy),
-		PolicyARNs:        knownSetStrings(m.PolicyARNs),
-		MFASerial:         m.MFASerial.ValueString(),
-		MFACode:           m.MFACode.ValueString(),
+		ARN:         m.RoleARN.ValueString(),
+		SessionName: m.SessionName.ValueString(),
+		Duration:    duration,
+		Policy:      string(policy),
+		PolicyARNs:  knownSetStrings(m.PolicyARNs),
 	}
+}
+
+func (m assumeRoleModel) role() connect.Role {
+	role := m.roleModel.role()
+	role.ExternalID, role.SourceIdentity = m.ExternalID.ValueString(), m.SourceIdentity.ValueString()
+	role.Tags, role.TransitiveTagKeys = values.StringMap(m.Tags), knownSetStrings(m.TransitiveTagKeys)
+	role.MFASerial, role.MFACode = m.MFASerial.ValueString(), m.MFACode.ValueString()
+	return role
+}
+
+// paths leaves out empty strings, which count as unset.
+func paths(list types.List) []string {
+	return slices.DeleteFunc(values.Strings(list.Elements()), func(path string) bool { return path == "" })
 }
 
 // knownSetStrings gives "" for a null member, so that validation refuses it.

@@ -13,15 +13,17 @@ func (*dynamoDBProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 		MarkdownDescription: "Creates DynamoDB tables, loads them from files, and reads them under a schema. " +
 			"With no arguments it signs in as the AWS CLI does. An empty string counts as unset.",
 		Attributes: map[string]schema.Attribute{
-			"region":     providerString("AWS region of the tables. Default: `AWS_REGION`, then the profile's region."),
-			"profile":    providerString("Profile in the shared AWS files. It beats keys in the environment. Default: `AWS_PROFILE`, then `default`."),
-			"access_key": providerSecret("Access key id, given with `secret_key`. Default: the AWS SDK's chain of environment, web identity, shared files, SSO, container role and instance role."),
-			"secret_key": providerSecret("Secret access key, given with `access_key`. Default: as for `access_key`."),
-			"token":      providerSecret("Session token, if `access_key` and `secret_key` are temporary. Default: none."),
+			"region":                   providerString("AWS region of the tables. Default: `AWS_REGION`, then the profile's region."),
+			"profile":                  providerString("Profile in the shared AWS files. It beats keys in the environment. Default: `AWS_PROFILE`, then `default`."),
+			"access_key":               providerSecret("Access key id, given with `secret_key`. Default: the AWS SDK's chain of environment, web identity, shared files, SSO, container role and instance role."),
+			"secret_key":               providerSecret("Secret access key, given with `access_key`. Default: as for `access_key`."),
+			"token":                    providerSecret("Session token, if `access_key` and `secret_key` are temporary. Default: none."),
+			"shared_config_files":      providerPaths("Files to read profiles from. Default: `AWS_CONFIG_FILE`, then `~/.aws/config`."),
+			"shared_credentials_files": providerPaths("Files to read the keys of profiles from. Default: `AWS_SHARED_CREDENTIALS_FILE`, then `~/.aws/credentials`."),
 			"inherit_role_credentials": schema.BoolAttribute{
 				Optional: true,
-				MarkdownDescription: "Use the container or instance role only, and ignore profiles and keys in the environment. " +
-					"Conflicts with `profile` and the keys. Default `false`.",
+				MarkdownDescription: "Use only the role of the EKS service account, the container or the instance, and ignore profiles and keys in the environment. " +
+					"Conflicts with `profile`, the keys, the shared files and `assume_role_with_web_identity`. Default `false`.",
 			},
 			"endpoint": providerString("URL of DynamoDB, such as `http://localhost:8000`. A bare host name means https. " +
 				"It beats every environment variable, and never redirects STS. Default: `AWS_ENDPOINT_URL_DYNAMODB`, `AWS_ENDPOINT_URL`, the profile, then AWS."),
@@ -31,13 +33,34 @@ func (*dynamoDBProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 			"allowed_account_ids": providerStringSet("Refuse to plan or apply in any other account. Default, also when empty: any account."),
 		},
 		Blocks: map[string]schema.Block{
-			"assume_role": assumeRoleBlock(),
+			"assume_role":                   assumeRoleBlock(),
+			"assume_role_with_web_identity": webIdentityBlock(),
 			"default_tags": schema.SingleNestedBlock{
 				MarkdownDescription: "Tags for every `dynamodb_table`, except under `action_on_table = \"none\"`.",
 				Attributes: map[string]schema.Attribute{
 					"tags": providerStringMap("Tag keys and values. A table's own `tags` win. Default: none."),
 				},
 			},
+		},
+	}
+}
+
+var (
+	sessionPolicy     = providerString("IAM policy, as JSON, that narrows the session. Default: none.")
+	sessionPolicyARNs = providerStringSet("Managed policies that narrow the session, 10 at most. Default: none.")
+)
+
+func webIdentityBlock() schema.Block {
+	return schema.SingleNestedBlock{
+		MarkdownDescription: "A role to assume with an OpenID Connect token, as on a hosted runner. It beats keys and profiles, and `assume_role` blocks start from it.",
+		Attributes: map[string]schema.Attribute{
+			"role_arn":                providerString("ARN of the role. Default: `AWS_ROLE_ARN`."),
+			"session_name":            providerString("Name of the session, as CloudTrail shows it. Default: `AWS_ROLE_SESSION_NAME`, then `terraform-provider-dynamodb`."),
+			"duration":                providerString("Length of each session, from `15m` to `12h`. Renewing it takes a token that is still valid. Default `1h`."),
+			"policy":                  sessionPolicy,
+			"policy_arns":             sessionPolicyARNs,
+			"web_identity_token":      providerSecret("The token, in place of `web_identity_token_file`. Default: `TF_AWS_WEB_IDENTITY_TOKEN`."),
+			"web_identity_token_file": providerString("File that holds the token. It is read again for each renewal. Default: `AWS_WEB_IDENTITY_TOKEN_FILE`."),
 		},
 	}
 }
@@ -54,8 +77,8 @@ func assumeRoleBlock() schema.Block {
 			"source_identity":     providerString("Who is behind the session. It stays through the rest of the chain. Default: none."),
 			"tags":                providerStringMap("Session tags, 50 at most. Default: none."),
 			"transitive_tag_keys": providerStringSet("Keys of `tags` that pass on to later roles of the chain. Default: none."),
-			"policy":              providerString("IAM policy, as JSON, that narrows the session. Default: none."),
-			"policy_arns":         providerStringSet("Managed policies that narrow the session, 10 at most. Default: none."),
+			"policy":              sessionPolicy,
+			"policy_arns":         sessionPolicyARNs,
 			"mfa_serial_number": providerString("ARN or serial number of the MFA device. The session is then kept in the user's cache folder, " +
 				"so that one code serves both plan and apply. Default: no MFA."),
 			"mfa_token_code": providerSecret("The device's current six digits. Default: none, which works while a cached session lasts."),
@@ -69,6 +92,13 @@ func providerString(description string) schema.Attribute {
 
 func providerSecret(description string) schema.Attribute {
 	return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
+}
+
+func providerPaths(description string) schema.Attribute {
+	return schema.ListAttribute{
+		Optional: true, ElementType: types.StringType,
+		MarkdownDescription: description + " Each must exist, and a later one wins. `~` and environment variables are filled in.",
+	}
 }
 
 func providerStringSet(description string) schema.Attribute {

@@ -107,7 +107,7 @@ func TestEveryRoleArgumentArrivesAndNoCredentialLeaks(t *testing.T) {
 	if !strings.Contains(s.Read("trace.log"), "operation=Scan") {
 		t.Error("the log lacks the call of Scan")
 	}
-	s.stub.Refuse("AccessDenied")
+	s.stub.Refuse("InvalidClientTokenId")
 	output += s.ApplyFails().Expect(`Cannot assume role "arn:aws:iam::111111111111:role/first"`).Output
 	s.expectNoSecrets(t, output, "OWNKEY", "own-secret", "own-token", "own-external-id")
 
@@ -117,6 +117,58 @@ func TestEveryRoleArgumentArrivesAndNoCredentialLeaks(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestAHostedRunnerSignsInWithSharedFilesOrAWebIdentity(t *testing.T) {
+	t.Parallel()
+	s := newSignInTest(t)
+	s.Unsetenv("AWS_REGION")
+	s.Write("../home/config", "[profile ci]\nregion = eu-north-1\n")
+	s.Write("keys", "[ci]\naws_access_key_id = FILEKEY\naws_secret_access_key = file-secret\n")
+	s.configure(`
+		provider "dynamodb" {
+		  ENDPOINTS
+		  profile                  = "ci"
+		  shared_config_files      = ["~/config"]
+		  shared_credentials_files = ["keys"]
+		}
+		provider "dynamodb" {
+		  ENDPOINTS
+		  alias  = "web"
+		  region = "eu-west-1"
+		  assume_role_with_web_identity {
+		    role_arn           = "arn:aws:iam::111111111111:role/runner"
+		    session_name       = "release"
+		    duration           = "30m"
+		    policy             = "{ }"
+		    policy_arns        = ["arn:aws:iam::aws:policy/ReadOnlyAccess"]
+		    web_identity_token = "own-jwt"
+		  }
+		  assume_role { role_arn = "arn:aws:iam::222222222222:role/second" }
+		}
+		data "dynamodb_items" "files" { TABLE }
+		data "dynamodb_items" "web" {
+		  provider = dynamodb.web
+		  TABLE
+		}`)
+	s.traceToFolder()
+	s.expectNoSecrets(t, s.Apply().Output, "own-jwt", "file-secret")
+
+	web, role := s.stub.Calls("AssumeRoleWithWebIdentity")[0], s.stub.Calls("AssumeRole")[0]
+	if diff := cmp.Diff(url.Values{
+		"Action": {web.Action}, "Version": web.Arguments["Version"], "WebIdentityToken": {"own-jwt"},
+		"RoleArn": {"arn:aws:iam::111111111111:role/runner"}, "RoleSessionName": {"release"}, "DurationSeconds": {"1800"},
+		"Policy": {"{}"}, "PolicyArns.member.1.arn": {"arn:aws:iam::aws:policy/ReadOnlyAccess"},
+	}, web.Arguments); diff != "" {
+		t.Error(diff)
+	}
+	signers := map[string]string{"STS": role.Signer}
+	for _, scan := range s.stub.Calls("Scan") {
+		signers[scan.Region] = scan.Signer
+	}
+	if diff := cmp.Diff(map[string]string{"STS": web.Issued, "eu-west-1": role.Issued, "eu-north-1": "FILEKEY"}, signers); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func TestOneMFACodeServesPlanApplyAndAliases(t *testing.T) {

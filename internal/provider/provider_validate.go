@@ -51,7 +51,7 @@ var (
 )
 
 // Terraform prints the line of an argument that an error points at, so none points at these.
-var secretArguments = []string{"access_key", "secret_key", "token", "external_id", "mfa_token_code", "endpoint", "sts_endpoint"}
+var secretArguments = []string{"access_key", "secret_key", "token", "external_id", "mfa_token_code", "web_identity_token", "web_identity_token_file", "endpoint", "sts_endpoint"}
 
 // argumentCheck reports faults in the arguments of one block. It never quotes a
 // value, which may be a secret.
@@ -98,11 +98,13 @@ func (*dynamoDBProvider) ValidateConfig(ctx context.Context, req provider.Valida
 		return
 	}
 	config.validate(argumentCheck{path.Empty(), &resp.Diagnostics})
+	if identity := config.webIdentity(ctx, &resp.Diagnostics); identity != nil {
+		identity.validate(argumentCheck{path.Root("assume_role_with_web_identity"), &resp.Diagnostics})
+	}
 	var inherited []string
 	for i, role := range config.roles(ctx, &resp.Diagnostics) {
 		check := argumentCheck{path.Root("assume_role").AtListIndex(i), &resp.Diagnostics}
 		role.validate(check)
-		role.validatePolicies(check)
 		role.validateTags(check, inherited)
 		inherited = append(inherited, knownSetStrings(role.TransitiveTagKeys)...)
 	}
@@ -120,10 +122,24 @@ func (m providerModel) validate(check argumentCheck) {
 			check.fail(name, "%v", err)
 		}
 	}
-	for name, source := range map[string]types.String{"profile": m.Profile, "access_key": m.AccessKey} {
-		if m.InheritRole.ValueBool() && source.ValueString() != "" {
+	for name, given := range map[string]bool{
+		"profile":                       m.Profile.ValueString() != "",
+		"access_key":                    m.AccessKey.ValueString() != "",
+		"shared_config_files":           len(paths(m.ConfigFiles)) > 0,
+		"shared_credentials_files":      len(paths(m.CredentialsFiles)) > 0,
+		"assume_role_with_web_identity": !m.WebIdentity.IsNull() && !m.WebIdentity.IsUnknown(),
+	} {
+		if m.InheritRole.ValueBool() && given {
 			check.fail(name, "conflicts with `inherit_role_credentials`; remove one of them")
 		}
+	}
+}
+
+func (m webIdentityModel) validate(check argumentCheck) {
+	check.optional("role_arn", roleARNRule, m.RoleARN)
+	m.validateSession(check)
+	if m.Token.ValueString() != "" && m.TokenFile.ValueString() != "" {
+		check.fail("web_identity_token", "conflicts with `web_identity_token_file`; remove one of them")
 	}
 }
 
@@ -131,19 +147,20 @@ func (m assumeRoleModel) validate(check argumentCheck) {
 	if !m.RoleARN.IsUnknown() && !m.RoleARN.IsNull() {
 		check.each("role_arn", roleARNRule, m.RoleARN.ValueString())
 	}
-	check.optional("session_name", sessionNameRule, m.SessionName)
+	m.validateSession(check)
 	check.optional("source_identity", sessionNameRule, m.SourceIdentity)
 	check.optional("external_id", externalIDRule, m.ExternalID)
 	check.optional("mfa_serial_number", mfaSerialRule, m.MFASerial)
 	check.optional("mfa_token_code", mfaCodeRule, m.MFACode)
 	check.needs("mfa_token_code", m.MFACode, "mfa_serial_number", m.MFASerial)
-	if duration := m.role().Duration; m.Duration.ValueString() != "" && (duration < minRoleDuration || duration > maxRoleDuration) {
-		check.fail("duration", `must be from 15 minutes to 12 hours, written like "15m" or "1h30m"`)
-	}
 }
 
-func (m assumeRoleModel) validatePolicies(check argumentCheck) {
+func (m roleModel) validateSession(check argumentCheck) {
 	role := m.role()
+	check.optional("session_name", sessionNameRule, m.SessionName)
+	if m.Duration.ValueString() != "" && (role.Duration < minRoleDuration || role.Duration > maxRoleDuration) {
+		check.fail("duration", `must be from 15 minutes to 12 hours, written like "15m" or "1h30m"`)
+	}
 	check.each("policy_arns", policyARNRule, role.PolicyARNs...)
 	if len(role.PolicyARNs) > maxPolicyARNs {
 		check.fail("policy_arns", "has %d policies, and STS allows %d", len(role.PolicyARNs), maxPolicyARNs)

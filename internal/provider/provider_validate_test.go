@@ -11,7 +11,13 @@ func TestBadProviderArgumentsAreRefusedAtValidation(t *testing.T) {
 	role := func(arguments string) string {
 		return "assume_role {\nrole_arn = \"arn:aws-cn:iam::111111111111:role/path/r\"\n" + arguments + "\n}\n"
 	}
+	web := func(arguments string) string { return "assume_role_with_web_identity {\n" + arguments + "\n}\n" }
 	cases := map[string]string{
+		web(`role_arn = "runner"`): "identity.role_arn` must be an ARN",
+		web(`duration = "1m"`):     "identity.duration` must be from 15 minutes",
+		web("web_identity_token = \"hunter2\"\nweb_identity_token_file = \"f\""): "conflicts with `web_identity_token_file`",
+		web("") + "inherit_role_credentials = true":                              "`assume_role_with_web_identity` conflicts with",
+		"inherit_role_credentials = true\nshared_config_files = [\"f\"]":         "`shared_config_files` conflicts with",
 		`region = "eu west"`:                                                                   "`region` must be a region",
 		`endpoint = "ftp://localhost"`:                                                         "`endpoint` must be a host name or",
 		`sts_endpoint = "https://user:hunter2@localhost"`:                                      "`sts_endpoint` must be a host name or",

@@ -19,7 +19,7 @@ func (s *Stub) serveSTS(w http.ResponseWriter, r *http.Request) {
 	var result stsResult
 	var message string
 	call := s.record(r, r.PostFormValue("Action"), func(call *Call) {
-		call.Refusal, message = s.refusalOf(call)
+		call.Refusal, message = s.refusalOf(r, call)
 		if call.Refusal != "" {
 			return
 		}
@@ -49,12 +49,17 @@ func askedLifetime(call *Call) time.Duration {
 	return cmp.Or(lifetime, time.Hour)
 }
 
-func (s *Stub) refusalOf(call *Call) (code, message string) {
+func (s *Stub) refusalOf(r *http.Request, call *Call) (code, message string) {
 	_, chained := s.issued[call.Signer]
 	mfaCode := call.Arguments.Get("SerialNumber") + call.Arguments.Get("TokenCode")
 	switch {
 	case s.refusal != "":
 		return s.refusal, "The stub was told to refuse."
+	case s.skewed(r):
+		return "SignatureDoesNotMatch", "Signature not yet current"
+	case s.newRole > 0:
+		s.newRole--
+		return "AccessDenied", "Not authorized to assume the role"
 	case s.expired(call.Signer):
 		return "ExpiredToken", "The security token is expired"
 	case chained && askedLifetime(call) > time.Hour:

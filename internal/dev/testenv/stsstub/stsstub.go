@@ -46,6 +46,8 @@ type Stub struct {
 	mu       sync.Mutex
 	lifetime time.Duration
 	refusal  string
+	newRole  int           // STS denies this many more calls.
+	clock    time.Duration // AWS's time is this far from the local one.
 	calls    []Call
 	issued   map[string]grant
 	spent    map[string]bool
@@ -68,7 +70,12 @@ func Start(t testing.TB) *Stub {
 }
 
 func (s *Stub) serve(handler http.Handler) string {
-	server := httptest.NewServer(handler)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		w.Header().Set("Date", s.now().Format(http.TimeFormat))
+		s.mu.Unlock()
+		handler.ServeHTTP(w, r)
+	}))
 	s.t.Cleanup(server.Close)
 	return server.URL
 }
@@ -78,6 +85,28 @@ func (s *Stub) SetLifetime(lifetime time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lifetime = lifetime
+}
+
+// SetLocalClockFast makes AWS's time trail the local one by that much.
+func (s *Stub) SetLocalClockFast(by time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clock = -by
+}
+
+func (s *Stub) now() time.Time { return time.Now().Add(s.clock).UTC() }
+
+// skewed reports whether a request's signature is too far from AWS's time.
+func (s *Stub) skewed(r *http.Request) bool {
+	signed, err := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date"))
+	return err == nil && s.now().Sub(signed).Abs() > 15*time.Minute
+}
+
+// DenyNext makes STS deny that many calls, as it does while a role is new.
+func (s *Stub) DenyNext(calls int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.newRole = calls
 }
 
 // Refuse makes STS answer every call with this error code. An empty code undoes it.
@@ -116,9 +145,13 @@ func (s *Stub) Guard(emulator string) string {
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	return s.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, action, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
+		message := "The security token is expired"
 		call := s.record(r, action, func(call *Call) {
 			if s.expired(call.Signer) {
 				call.Refusal = "ExpiredTokenException"
+			}
+			if s.skewed(r) {
+				call.Refusal, message = "InvalidSignatureException", "Signature not yet current"
 			}
 		})
 		if call.Refusal == "" {
@@ -126,7 +159,7 @@ func (s *Stub) Guard(emulator string) string {
 			return
 		}
 		w.WriteHeader(http.StatusBadRequest)
-		_, _ = fmt.Fprintf(w, `{"__type":"com.amazon.coral.service#%s","message":"The security token is expired"}`, call.Refusal)
+		_, _ = fmt.Fprintf(w, `{"__type":"com.amazon.coral.service#%s","message":%q}`, call.Refusal, message)
 	}))
 }
 
@@ -147,7 +180,7 @@ func (s *Stub) record(r *http.Request, action string, decide func(*Call)) Call {
 
 func (s *Stub) expired(key string) bool {
 	g, ours := s.issued[key]
-	return ours && time.Now().After(g.Expiration)
+	return ours && s.now().After(g.Expiration)
 }
 
 func (s *Stub) issue(call *Call, account string, lifetime time.Duration) grant {
@@ -158,7 +191,7 @@ func (s *Stub) issue(call *Call, account string, lifetime time.Duration) grant {
 	call.Issued = KeyPrefix + serial
 	s.issued[call.Issued] = grant{
 		AccessKeyID: call.Issued, SecretAccessKey: SecretPrefix + serial, Token: TokenPrefix + serial,
-		Expiration: time.Now().Add(lifetime).UTC().Truncate(time.Millisecond), Code: "Success", account: account,
+		Expiration: s.now().Add(lifetime).Truncate(time.Millisecond), Code: "Success", account: account,
 	}
 	return s.issued[call.Issued]
 }
