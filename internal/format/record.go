@@ -17,6 +17,8 @@ type Record struct {
 	ExactTypes bool      // The file states DynamoDB's own types, which a key's type does not override.
 	Spelled    item.Item // For placeholders, the text of numbers that the file spells otherwise, such as 1.10.
 	Err        error     // The row cannot be read, though the rows after it can.
+
+	HasValidText bool // Its strings are known to be UTF-8.
 }
 
 // Cells is a row of a format whose columns are named by a header. A reader reuses its slices.

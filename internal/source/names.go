@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"terraform-provider-dynamodb/internal/format"
+	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
 
@@ -90,6 +91,9 @@ func (p *pipeline) isPlainName(name string) bool {
 	return format.TrimName(name) == name && p.mentionedByKey[key] == nil &&
 		(p.knownByKey[key] == nil || slices.Contains(p.knownByKey[key], name))
 }
+
+// checkName reports whether DynamoDB allows the name.
+func checkName(name string) error { return item.Item{{Name: name, Value: item.Null()}}.Validate() }
 
 // checkSpacing refuses a name that lacks a space which a missing one has, or the reverse.
 func (p *pipeline) checkSpacing(names []string) error {

@@ -25,8 +25,8 @@ type pipeline struct {
 	decimals      decimalCheck
 
 	plainNames map[string]string // names of records that stand for themselves
-	lastNames  []string
-	spelled    item.Item // the current row's numbers that placeholders use, as text
+	lastNames  []plainName
+	spelled    item.Item // the current row's values that placeholders use, as they are written or shown
 
 	rows     int
 	hadNames bool // Some row could be read as far as its names.
@@ -67,11 +67,11 @@ func (p *pipeline) reject(place Place, cause error) error {
 	return p.emit(Row{Place: place, Err: cause})
 }
 
-// finish takes a converted row the rest of the way, and emits it. If the caller has seen
-// that its values are valid and small, they are not checked again.
-func (p *pipeline) finish(row Row, knownValid bool, faults []error) error {
+// finish takes a converted row the rest of the way, and emits it. If the caller knows
+// that its names and strings are valid, a small row of scalars is not checked again.
+func (p *pipeline) finish(row Row, hasValidText bool, faults []error) error {
 	p.hadNames = true
-	knownValid = knownValid && len(p.folders) == 0 && len(p.derived) == 0
+	knownValid := hasValidText && len(p.folders) == 0 && len(p.derived) == 0 && isSmallAndFlat(row.Item)
 	it := p.derive(p.addFolders(row.Item))
 	if err := p.decimals.check(row.Place); err != nil {
 		return err
@@ -93,6 +93,17 @@ func (p *pipeline) finish(row Row, knownValid bool, faults []error) error {
 		row.Item, row.Err = nil, rowFaults(faults)
 	}
 	return p.emit(row)
+}
+
+func isSmallAndFlat(it item.Item) bool {
+	size := 0
+	for i := range it {
+		if it[i].Value.Kind() > item.KindNull {
+			return false
+		}
+		size += len(it[i].Name) + len(it[i].Value.Text()) + 1
+	}
+	return size <= item.MaxSize
 }
 
 func (p *pipeline) noteSpelling(name string, value item.Value, text string) {

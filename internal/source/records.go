@@ -15,7 +15,8 @@ func (p *pipeline) emitRecord(record format.Record) error {
 	}
 	it := record.Item
 	var faults []error
-	if !p.hasPlainNames(it) {
+	isPlain := p.hasPlainNames(it)
+	if !isPlain {
 		names, err := p.namesOf(record)
 		if err != nil {
 			return record.Place.Wrap(err)
@@ -24,19 +25,23 @@ func (p *pipeline) emitRecord(record format.Record) error {
 	}
 	p.spelled = p.spelled[:0]
 	emptied := false
-	for i, attr := range it {
-		it[i].Value = p.convert(attr.Name, attr.Value, record.ExactTypes)
-		if spelled := record.Spelled.Get(attr.Name); spelled.Kind() != item.KindAbsent && attr.Value.Kind() == item.KindInvalid {
-			p.spelled = p.spelled.With(attr.Name, spelled) // It is of no certain type, but its text is certain.
-		} else if p.keepsSpelling(attr.Name) {
-			p.noteSpelling(attr.Name, it[i].Value, spellingIn(record, attr))
+	for i := range it {
+		attr := &it[i]
+		if !isPlain || p.lastNames[i].isMentioned {
+			attr.Value = p.convertAttribute(*attr, &record)
 		}
-		emptied = emptied || it[i].Value.Kind() == item.KindAbsent || item.IsReplication(attr.Name)
+		emptied = emptied || attr.Value.Kind() == item.KindAbsent || item.IsReplication(attr.Name)
 	}
 	if emptied {
 		it = item.New(it.Filter(func(name string) bool { return !item.IsReplication(name) }))
 	}
-	return p.finish(Row{Place: record.Place, Item: it}, false, faults)
+	return p.finish(Row{Place: record.Place, Item: it}, isPlain && record.HasValidText, faults)
+}
+
+// plainName is a name in a record that stands for itself.
+type plainName struct {
+	text        string
+	isMentioned bool
 }
 
 // How many plain names are remembered. Some inputs have new ones in every row.
@@ -44,13 +49,14 @@ const maxPlainNames = 10_000
 
 // hasPlainNames reports whether each attribute keeps its name. Most rows repeat the names of the row before.
 func (p *pipeline) hasPlainNames(it item.Item) bool {
-	for i, attr := range it {
-		if i < len(p.lastNames) && p.lastNames[i] == attr.Name {
+	for i := range it {
+		attr := &it[i]
+		if i < len(p.lastNames) && p.lastNames[i].text == attr.Name {
 			continue
 		}
 		name, isKnown := p.plainNames[attr.Name]
 		if !isKnown {
-			if !p.isPlainName(attr.Name) {
+			if !p.isPlainName(attr.Name) || checkName(attr.Name) != nil {
 				return false
 			}
 			name = strings.Clone(attr.Name) // The original shares the memory of its whole row.
@@ -59,7 +65,7 @@ func (p *pipeline) hasPlainNames(it item.Item) bool {
 				p.plainNames[name] = name
 			}
 		}
-		p.lastNames = append(p.lastNames[:i], name)
+		p.lastNames = append(p.lastNames[:i], plainName{name, p.isMentioned(name)})
 	}
 	return true
 }
@@ -111,10 +117,19 @@ func (p *pipeline) convert(name string, value item.Value, exact bool) item.Value
 	return declared.Convert(value, p.notation)
 }
 
-// spellingIn returns the text of an attribute as its file has it.
-func spellingIn(record format.Record, attr item.Attr) string {
-	if spelled := record.Spelled.Get(attr.Name); spelled.Kind() != item.KindAbsent {
-		return spelled.Text()
+// convertAttribute also notes the attribute's spelling, if a placeholder needs that.
+func (p *pipeline) convertAttribute(attr item.Attr, record *format.Record) item.Value {
+	value := p.convert(attr.Name, attr.Value, record.ExactTypes)
+	if !p.keepsSpelling(attr.Name) {
+		return value
 	}
-	return attr.Value.Text()
+	switch spelled := record.Spelled.Get(attr.Name); {
+	case spelled.Kind() == item.KindAbsent:
+		p.noteSpelling(attr.Name, value, attr.Value.Text())
+	case attr.Value.Kind() == item.KindInvalid:
+		p.spelled = p.spelled.With(attr.Name, spelled) // It is of no certain type, but its text is certain.
+	default:
+		p.noteSpelling(attr.Name, value, spelled.Text())
+	}
+	return value
 }

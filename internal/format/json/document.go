@@ -101,6 +101,7 @@ func (d *Objects) read(at Position, value item.Value, spelled item.Item) error {
 	}
 	decode := d.decoderOf(row)
 	record := format.Record{Place: at.Place, Item: row, ExactTypes: decode != nil, Spelled: d.spellings(row, spelled, decode != nil)}
+	record.HasValidText = d.ownsValues // They were parsed here, which checks their text.
 	if d.restore != nil {
 		for i, attr := range row {
 			row[i].Value = d.restore(attr.Value, d.options.TypeOf(attr.Name))
