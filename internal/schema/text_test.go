@@ -79,7 +79,7 @@ func TestDatesLoadAsPeopleTypeThem(t *testing.T) {
 	expectTexts(t, "date", schema.Notation{}, map[string]string{
 		"01.02.2031": str("2031-02-01"), "5/05/2031": str("2031-05-05"), "1 Sept 2031": str("2031-09-01"),
 		"01/02/2031": unclear, "1-2-2031": unclear, "03.14.2031": "!unless `csv.date_order` is mdy",
-		"14/03/31": "!a year of four digits", "47921": "!not a date", "2031-03": "!not a date", "SECRET": "!not a date",
+		"14/03/31": "!a year of four digits", "47921": "!a spreadsheet's count of days", "2031-03": "!not a date", "SECRET": "!not a date",
 		"29.02.2031": "!no such date", "13/13/2031": "!no such date", "14 Foo 2031": "!no such date", "0000-01-01": "!no such date",
 		"2031-03-145": "!not a time", "2031-03-14 09:30": "!declare the type `timestamp`",
 	})

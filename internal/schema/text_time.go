@@ -20,6 +20,7 @@ const minEpochDigits, maxEpochDigits = 9, 11
 
 var (
 	errNotTime      = errors.New("not a date or a time: write it with a year of four digits, as in 2030-01-31 or 2030-01-31T09:30:00Z")
+	errDayCount     = errors.New("not a date, though it may be a spreadsheet's count of days; format the cells as dates there")
 	errNoSuchTime   = errors.New("there is no such date or time")
 	errUnclearOrder = errors.New("either the day or the month may come first; set `csv.date_order` to dmy or mdy")
 	errHasTime      = errors.New("a `date` would lose the time of day or its zone; declare the type `timestamp`")
@@ -76,6 +77,8 @@ var (
 	dayAndName = regexp.MustCompile(weekdayPattern + `(\d\d?)` + ordinalPattern + `[-/ ]?([a-z]{3,9})\.?,?[-/ ]?(\d{4})(.*)$`)
 	nameAndDay = regexp.MustCompile(weekdayPattern + `([a-z]{3,9})\.?[-/ ](\d\d?)` + ordinalPattern + `(?:, ?|[-/ ])(\d{4})(.*)$`)
 
+	dayCount = regexp.MustCompile(`^\d{5}(?:[.,]\d+)?$`)
+
 	clock = regexp.MustCompile(`^(?:t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?(?: ?([ap])\.?m\.?)?` +
 		` ?(?:z|utc|gmt)?(?:([+-])(\d\d?)(?::?([0-5]\d))?)?$`)
 	digitsOnlyClock = regexp.MustCompile(`^t(\d\d)(\d\d)(\d\d)`)
@@ -109,6 +112,8 @@ func cutDate(text, order string) (date time.Time, rest string, err error) {
 	} else if parts := yearLast.FindStringSubmatch(text); parts != nil {
 		year, rest = parts[4], parts[5]
 		day, month, err = dayAndMonth(parts[1], parts[3], parts[2] == ".", order)
+	} else if dayCount.MatchString(text) {
+		err = errDayCount
 	} else {
 		err = errNotTime
 	}

@@ -68,7 +68,7 @@ func firstFilled(cells []string) string {
 // totalLabel matches the whole of a cell, so that "Total Recall" is not one. Its last
 // forms are the counts that database clients print.
 var totalLabel = regexp.MustCompile(`^[*=\- ]*(?:` +
-	`(?:(?:grand|overall|sub)[- ]?)?totals?(?: (?:rows|records|items|count|amount|sum|général|general|geral))?|sum(?: total)?|` +
+	`(?:(?:grand|overall|sub)[- ]?)?totals?(?: (?:rows|records|items|count|amount|sum|général|general|geral))?|sum(?: total)?|average|` +
 	`(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|insgesamt|totale(?: complessivo)?|totales|(?:eind)?totaal|totalt|totaux|` +
 	`summa?|suma|razem|celkem|yhteensä|összesen|toplam|итого?|общий итог|всего|合計|合计|総計|总计|總計|합계|총계` +
 	`)[*=\-. ]*(?:[:：](?: ?[\d$€£-].*)?|\(\d.*\))?$|^\(?\d+ (?:rows?|records?)(?: affected| selected)?[.)]?$`)

@@ -69,6 +69,9 @@ func (t *table) addRow(row *format.Cells) error {
 	if row.Err != nil {
 		return t.reject(row.Place, row.Err)
 	}
+	if row.Place.Line == t.headerPlace.Line+1 && isUnderline(row.Text) {
+		return t.reject(row.Place, errUnderline)
+	}
 	if t.doubtful != nil && filledCells(row.Text) <= t.doubtful.filled {
 		return t.couldBeRow(t.doubtful.place)
 	}
@@ -90,7 +93,15 @@ func (t *table) close() error {
 	return t.footer.checkForTotal(t.columns.keyPositions)
 }
 
-var errConflict = errors.New("the line marks a merge conflict; resolve it")
+var (
+	errConflict  = errors.New("the line marks a merge conflict; resolve it")
+	errUnderline = errors.New("the row only underlines the header, as Markdown and database clients do; remove it")
+)
+
+func isUnderline(cells []string) bool {
+	line := strings.Join(cells, "")
+	return strings.Contains(line, "---") && strings.Trim(line, "-: ") == ""
+}
 
 func isConflictMarker(cells []string) bool {
 	const length = len("<<<<<<<")

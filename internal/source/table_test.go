@@ -65,13 +65,22 @@ func TestALastRowOfTotalsNeedsFooterRows(t *testing.T) {
 		"in the middle":     {files: csvFile("id,v\ntotal,1\nb,"), rows: list{`id="total" v="1"`, `id="b"`}},
 		"in another column": {files: csvFile("id,v\na,Total"), rows: list{`id="a" v="Total"`}},
 	}
-	for _, label := range (list{"Total", " TOTALS: ", "Grand Total", "Sub-total", "Total (3 items)", "Total: 3", "Sum", "Summe", "合計", "(3 rows)"}) {
+	for _, label := range (list{"Total", " TOTALS: ", "Grand Total", "Sub-total", "Total (3 items)", "Total: 3", "Sum", "Average", "Summe", "合計", "(3 rows)"}) {
 		readings[label] = reading{files: csvFile("id,v\na,3\n" + label + ",3"), fails: "3: the row reads like a total below the data; set `csv.footer_rows`"}
 	}
 	for _, key := range (list{"Total Recall", "Total 90", "total:sales", "totally", "Summer"}) {
 		readings[key] = reading{files: csvFile("id,v\n" + key + ",3"), rows: list{`id="` + key + `" v="3"`}}
 	}
 	checkTables(t, readings)
+}
+
+func TestALineUnderTheHeaderIsNoItem(t *testing.T) {
+	underlines := list{"2: the row only underlines the header"}
+	checkReadings(t, map[string]reading{
+		"Markdown":     {files: csvFile("| id | v |\n|:---|---|\n| a  | 1 |"), rows: list{`id="a" v="1"`}, bad: underlines},
+		"sqlcmd":       {files: csvFile("id,v\n--,-\na,1"), rows: list{`id="a" v="1"`}, bad: underlines},
+		"dashes alone": {files: csvFile("id,v\na,---\n---,-"), rows: list{`id="a" v="---"`, `id="---" v="-"`}},
+	})
 }
 
 func TestAMergeConflictFailsTheFile(t *testing.T) {

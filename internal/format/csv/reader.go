@@ -114,7 +114,7 @@ func (r *Reader) Peek(delimiter string) (*format.Cells, error) {
 // PeekPadding returns the padding of the next line.
 func (r *Reader) PeekPadding() Padding {
 	line, _ := r.peekLine() // Read reports the error.
-	pieces := strings.Split(strings.TrimRight(line, r.Dialect.Delimiter), r.Dialect.Delimiter)
+	pieces := strings.Split(strings.Trim(line, r.Dialect.Delimiter), r.Dialect.Delimiter)
 	padding := Padding{Before: len(pieces) > 1, After: len(pieces) > 1}
 	for i := 1; i < len(pieces); i++ {
 		padding.Before = padding.Before && strings.HasSuffix(pieces[i-1], " ")

@@ -126,6 +126,9 @@ func (y *yamlText) fault(err error) error {
 	if strings.Contains(message, "anchor '") {
 		message = "an alias has no anchor; put text that starts with * in quotes" // Its name may be such a text.
 	}
+	if strings.HasPrefix(message, "mapping values are not allowed") {
+		message += "; quote text that has a colon, and check that the line above has an ordinary space after its own"
+	}
 	if load.ContextMsg != "" {
 		message = fmt.Sprintf("%s, %s from line %d", message, load.ContextMsg, load.ContextMark.Line)
 	}

@@ -61,6 +61,10 @@ func TestATagThatIsNotUnderstoodIsRefused(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceAfterAColonIsHintedAt(t *testing.T) {
+	read("id:\u00a0a\nv: 1", schema.Type{}).Expect(t, formattest.Result{Err: "an ordinary space"})
+}
+
 func TestABinaryKeyTellsARow(t *testing.T) {
 	read("id: !!binary AQI=\nl: [{}]", schema.Type{}).Expect(t, formattest.Result{Rows: []string{`{"id":{"B":"AQI="},"l":{"L":[{"M":{}}]}}`}})
 }
