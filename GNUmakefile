@@ -21,14 +21,14 @@ test: need-go
 	@$(WHICH) terraform opentofu terraform-provider-aws nodejs dynalite moto >/dev/null
 	go test -count=1 -timeout=60m $(TESTFLAGS) ./...
 
-# Go fuzzes one target at a time.
+# Go fuzzes one target at a time. Left alone, it would spend most of that time shortening inputs.
 FUZZTIME ?= 20s
 fuzz: need-go
-	@set -e; for package in $$(grep -rl --include='*_test.go' '^func Fuzz' . | sed 's|/[^/]*$$||' | sort -u); do \
+	@set -e; for package in $$(grep -rl --include='*_test.go' '^func Fuzz' ./internal | sed 's|/[^/]*$$||' | sort -u); do \
 		targets=$$(go test -list '^Fuzz' $$package); \
 		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
 			echo "$$package $$target"; \
-			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 200x $$package; \
 		done; \
 	done
 
