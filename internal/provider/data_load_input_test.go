@@ -57,3 +57,17 @@ func TestStateWithoutTheNewerInputArgumentsPlansNothing(t *testing.T) {
 	f.Write("terraform.tfstate", newer.ReplaceAllString(state, ""))
 	f.ExpectEmptyPlan()
 }
+
+func TestAHeaderInCapitalsCannotRenameAnAttribute(t *testing.T) {
+	t.Parallel()
+	f := newInputFixture(t)
+	f.Write("rows.csv", "id,v\na,x\n")
+	f.configure()
+	f.Apply()
+
+	f.Write("rows.csv", "ID,V\na,y\n")
+	f.MustFail("plan").Expect(`"V" differs only in case from "v"`)
+	f.configure(`schema = { v = "string" }`)
+	f.Apply()
+	f.table.Expect(`{"id":"a","v":"y"}`)
+}
