@@ -89,10 +89,8 @@ var (
 )
 
 func newConvention(decimal, thousands string) convention {
-	whole := `\d+`
-	for _, mark := range []string{thousands, " ", "'"} {
-		whole += `|[1-9]\d{0,2}(?:[` + mark + `]\d{3})+`
-	}
+	grouped := func(mark string) string { return `|[1-9]\d{0,2}(?:[` + mark + `]\d{3})+` }
+	whole := `\d+` + grouped(thousands) + grouped(" ") + grouped("'")
 	if thousands == "," {
 		whole += `|[1-9]\d?(?:,\d\d)+,\d{3}` // India groups digits as in 12,34,567.
 	}

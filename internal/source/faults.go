@@ -10,10 +10,10 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-// rowFaults is all that is wrong with one row.
-type rowFaults []error
+// rowErrors is all that is wrong with one row.
+type rowErrors []error
 
-func (f rowFaults) Error() string {
+func (f rowErrors) Error() string {
 	const shown = 10
 	var messages []string
 	for _, fault := range f[:min(len(f), shown)] {
@@ -25,7 +25,7 @@ func (f rowFaults) Error() string {
 	return strings.Join(messages, "; and ")
 }
 
-func (f rowFaults) Unwrap() []error { return f }
+func (f rowErrors) Unwrap() []error { return f }
 
 func (p *pipeline) keyFaults(it item.Item) []error {
 	var faults []error

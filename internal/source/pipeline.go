@@ -90,7 +90,7 @@ func (p *pipeline) finish(row Row, hasValidText bool, faults []error) error {
 	}
 	row.Key, row.Item = key, it
 	if len(faults) > 0 {
-		row.Item, row.Err = nil, rowFaults(faults)
+		row.Item, row.Err = nil, rowErrors(faults)
 	}
 	return p.emit(row)
 }

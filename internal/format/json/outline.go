@@ -80,11 +80,13 @@ func (f *file) outlineFile() (whole outline, err error) {
 		whole.hasFields = whole.hasFields || value.hasFields
 		// Several objects with fields of their own are rows too, though they lack their keys.
 		whole.isRow = whole.isRow || value.isRow || value.groups == nil || (values > 0 && whole.hasFields)
-		if f.hasSelection() {
+		isOnlyRow := value.isRow && !value.isTyped && values == 0 && err == nil && f.scanner.PeekKind() == 0
+		switch {
+		case f.hasSelection():
 			selected = selected || format.FindPart(partsOf(value.groups), f.options.Selection.Select) != nil
-		} else if value.isRow && !value.isTyped && values == 0 && err == nil && f.scanner.PeekKind() == 0 {
+		case isOnlyRow:
 			return outline{}, f.checkOnlyRow(value.groups)
-		} else if whole.isRow {
+		case whole.isRow:
 			return outline{}, nil
 		}
 		f.scanner.text.Renew()
@@ -179,7 +181,7 @@ func (f *file) outlineObject(path string, depth int) (outline, error) {
 	object.isRow = object.isRow || hasNearKey || (len(f.ownKeys) == 0 && object.hasFields)
 	if len(labels) > object.filledGroups() {
 		asGroup.isFailure = len(labels) == 1 && failureName.MatchString(labels[0])
-		object.groups, object.remarks = append(arrays, asGroup), nil
+		object.groups, object.remarks = slices.Concat(arrays, []rowGroup{asGroup}), nil
 	} else {
 		object.remarks = append(object.remarks, labels...)
 	}
