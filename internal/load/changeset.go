@@ -208,10 +208,10 @@ func worstCase(options Options, prior *manifest.Manifest) *ChangeSet {
 
 // destroyChanges makes the change set that ends a load.
 func destroyChanges(options Options, prior *manifest.Manifest) *ChangeSet {
-	// After a failed apply, the manifest may be of a later action than the state.
-	options.Action = Action(prior.Action)
-	s := &ChangeSet{Options: options, base: prior, sparesTouched: options.OnDrift == DriftIgnore, isDestroy: true}
-	if options.policy().sharesItems {
+	s := &ChangeSet{Options: options, base: prior, sparesTouched: options.OnDrift != DriftRepair, isDestroy: true}
+	// After a failed change of action, the state has the old action and the manifest the new. The items may be of either.
+	s.Action = Action(prior.Action)
+	if options.policy().sharesItems || s.policy().sharesItems {
 		s.sparesTouched = options.OnDestroy != DestroyAll
 	}
 	for c := range pairs(nil, prior.Keys) {

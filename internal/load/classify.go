@@ -21,6 +21,11 @@ const (
 
 func (v verdict) meetsOthersItem() bool { return v == isConflict || v == isSkipped }
 
+// stopsAt reports whether a row with this verdict fails the load.
+func (o Options) stopsAt(v verdict) bool {
+	return v == isConflict || ((v == lacksItem || v == clashesInType) && !o.SkipBadRows)
+}
+
 // classify sets a change's row against its item, which is nil if there is none.
 // entry is what the load knows once it has seen that item.
 func (s *ChangeSet) classify(c change, entry manifest.Entry, it item.Item) verdict {

@@ -181,15 +181,30 @@ func (t *tableLoads) claimed(m *member, key item.Key) bool {
 	})
 }
 
-// beginDeletion reports whether m may delete the key's item now. If so, endDeletion must follow.
-func (t *tableLoads) beginDeletion(m *member, key item.Key) bool {
+// permission is the answer to a load that is about to delete an item.
+type permission uint8
+
+const (
+	mayDelete permission = iota
+	isClaimed            // Another load takes the item over.
+	isAwaited            // Another load needs the item, but came too early to take it over, and has failed.
+)
+
+// beginDeletion says whether m may delete the key's item now. If so, endDeletion must follow.
+func (t *tableLoads) beginDeletion(m *member, key item.Key) permission {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.claimed(m, key) {
-		return false
+	failedAt := func(other *member) bool {
+		return m.sharesTableWith(other) && other.withdrawn[key] && other.set.OnConflict == ConflictError
+	}
+	switch {
+	case t.claimed(m, key):
+		return isClaimed
+	case slices.ContainsFunc(t.members, failedAt):
+		return isAwaited
 	}
 	t.deleting[key]++
-	return true
+	return mayDelete
 }
 
 func (t *tableLoads) endDeletion(key item.Key) {

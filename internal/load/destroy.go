@@ -1,23 +1,26 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
 )
 
 // PlanDestroy checks what Destroy would do, and warns of the items that it would delete.
-// columns are the attributes of the load's rows.
-func (c *Coordinator) PlanDestroy(ctx context.Context, options Options, target Target, prior *manifest.Manifest, columns []string) ([]Warning, error) {
+// columns are the attributes of the load's rows. Of the plan's summary, only the changes are set.
+func (c *Coordinator) PlanDestroy(ctx context.Context, options Options, target Target, prior *manifest.Manifest, columns []string) (Plan, error) {
 	if target.replaces(prior) {
-		return nil, nil
+		return Plan{}, nil
 	}
 	set, err := c.planDestroy(ctx, options, target, prior)
 	if err != nil || set.deletions() == 0 {
-		return nil, err
+		return Plan{}, err
 	}
-	return reportOn(ctx, set, target, columns, nil), nil
+	return Plan{Summary: Summary{Changes: set.count()}, HasWork: true, Warnings: reportOn(ctx, set, target, columns, nil)}, nil
 }
 
 // NoteState remembers the options in a load's state, for PlanReplacement.
@@ -30,37 +33,42 @@ func (c *Coordinator) NoteState(options Options, prior *manifest.Manifest) {
 
 // PlanReplacement is PlanDestroy for a load that this run has already planned as one that stays.
 // Terraform reveals a forced replacement only by planning the load again, with its manifest but
-// without its state, and drops the warnings of that plan.
+// without its state, and drops the warnings of that plan. So the user sees the first plan, and
+// this refuses a destroy that loses an item which that plan keeps.
 func (c *Coordinator) PlanReplacement(ctx context.Context, tableName string, target Target, prior *manifest.Manifest) error {
-	options, noted := c.table(tableName).forgetPlan(prior)
+	options, shown, noted := c.table(tableName).forgetPlan(prior)
 	if !noted || target.replaces(prior) {
 		return nil
 	}
-	_, err := c.planDestroy(ctx, options, target, prior)
-	return err
+	set, err := c.planDestroy(ctx, options, target, prior)
+	if err != nil || shown == nil || shown.set.isWorstCase {
+		return err
+	}
+	lost := set.filter(func(c change) bool { return c.kind == removeItem && !shown.set.restoresOrRemoves(set.keyOf(c)) })
+	if len(lost) == 0 {
+		return nil
+	}
+	return fmt.Errorf("a replacement starts with a destroy, which would delete %s that the new load does not write again.%s\n\n"+
+		"Apply the change without replacing the load, or first apply `on_destroy = \"keep\"`", Count(len(lost), "item"), shown.set.listFrom(set, lost))
 }
 
-func (t *tableLoads) forgetPlan(prior *manifest.Manifest) (stateOptions Options, noted bool) {
+// restoresOrRemoves reports whether the key's item comes back from the set's input, or goes under the set anyway.
+func (s *ChangeSet) restoresOrRemoves(key item.Key) bool {
+	if _, kind := s.find(key); kind == removeItem {
+		return true
+	}
+	at, found := slices.BinarySearchFunc(s.index.rows, key, func(r row, key item.Key) int { return cmp.Compare(r.key, key) })
+	return found && !s.index.rows[at].bad && s.policy().creates
+}
+
+func (t *tableLoads) forgetPlan(prior *manifest.Manifest) (stateOptions Options, planned *member, noted bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	stateOptions, noted = t.stateOptions[prior.Checksum]
 	if noted {
-		t.removePlanned(prior.Checksum, nil)
+		planned = t.removePlanned(prior.Checksum, nil)
 	}
-	return stateOptions, noted
-}
-
-// MayMoveWarning is for a load whose table's name is not known yet.
-func MayMoveWarning(options Options, prior *manifest.Manifest) []Warning {
-	deletions := destroyChanges(options, prior).deletions()
-	if deletions == 0 || prior.TableGone {
-		return nil
-	}
-	return []Warning{{
-		fmt.Sprintf("The load may leave table %q", options.Table),
-		fmt.Sprintf("If `table_name` turns out to be another table, the apply loads that one, and then deletes up to %s from this one. "+
-			"If it turns out to be the same table, no item is deleted for that reason.", Count(deletions, "item")),
-	}}
+	return stateOptions, planned, noted
 }
 
 func (c *Coordinator) planDestroy(ctx context.Context, options Options, target Target, prior *manifest.Manifest) (*ChangeSet, error) {

@@ -95,3 +95,25 @@ func TestOnDriftErrorKeepsAHotFixThatComesAfterThePlan(t *testing.T) {
 		w.expect(fixedA, fixedB)
 	})
 }
+
+func TestAnItemGoneByATTLThatTheTableGotLaterIsNotWrittenAgain(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.json(fmt.Sprintf(`{"id":"a","expires":%d}`, time.Now().Add(time.Hour).Unix()))
+		w.apply()
+		w.target.TTLAttribute = "expires"
+		time.Sleep(2 * time.Hour)
+		w.remove("a")
+		w.expectNoWork()
+	})
+}
+
+func TestGoingFromIgnoreToErrorFailsThePlanAtDrift(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.OnDrift = load.DriftIgnore
+		w.json(movedRow)
+		w.apply()
+		w.put(editedRow)
+		w.OnDrift = load.DriftError
+		w.planFails("- id=m")
+	})
+}

@@ -3,6 +3,7 @@ package load_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"terraform-provider-dynamodb/internal/load"
@@ -93,9 +94,11 @@ func TestAPlanWithoutTheInputWarnsAndTheApplyHoldsToTheLimit(t *testing.T) {
 func TestADeleteLoadWithoutItsInputWarns(t *testing.T) {
 	simulate(t, load.Delete, func(w *world) {
 		w.csv("id", "a")
-		w.apply()
 		w.unknown = true
 		w.expectText(w.report(), "may delete any number of items")
+		w.apply()
+		w.unknown, w.MaxDeletions = true, new(3)
+		w.expectText(w.report(), "may delete up to 3 items")
 	})
 }
 
@@ -223,5 +226,43 @@ func TestNothingIsDeletedFromATableThatWasReplacedAfterTheRefresh(t *testing.T) 
 		w.removed = true
 		w.must(w.applyPlan(w.Context()))
 		w.expectCount(2)
+	})
+}
+
+func TestAPlanPromisesNoLimitThatItDoesNotKnow(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.numbered(0, 100, "x")
+		w.apply()
+		w.unknown, w.unread.LimitUnknown = true, true
+		w.expectText(w.report(), "may delete up to 100 items")
+		w.expectNoText(w.shown(), "stops")
+		w.unread.ActionUnknown = true
+		w.expectText(w.report(), "may delete any number of items")
+	})
+}
+
+func TestADeleteLoadRunsAgainOnlyOnATableThatItsPlanSawReplaced(t *testing.T) {
+	simulate(t, load.Delete, func(w *world) {
+		restoreTable := func() {
+			w.recreateTable()
+			w.put(rowA)
+		}
+		w.json(rowA)
+		w.apply()
+		w.json(rowA, rowB)
+		w.expectError(w.applyAfter(restoreTable), "not the one that the plan was made for")
+		w.apply()
+		w.expect(rowA)
+	})
+}
+
+func TestAnInputOfEmptyFilesOnlyBlocksDeletions(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		write := w.files()
+		write("empty.csv", "id\n")
+		write("full.csv", "id\na\n")
+		w.apply()
+		w.input.Files[0] = strings.Replace(w.input.Files[0], "*.csv", "empty.csv", 1)
+		w.applyFails("empty.csv", "would delete 1 item")
 	})
 }

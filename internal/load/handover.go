@@ -53,15 +53,24 @@ func checkHandover(ctx context.Context, target Target, giver, taker *ChangeSet) 
 	if giver.counts[removeItem] == 0 {
 		return nil
 	}
+	passes := false
 	contested := giver.filter(func(c change) bool {
 		if c.kind != removeItem {
 			return false
 		}
 		needs, holds := taker.needs(giver.keyOf(c))
-		// No plan can see whether rows move from an unread input. A destroy comes before the
-		// load that takes its place, or else it finds that load's claim.
-		return holds || (needs && !giver.isWorstCase && !giver.isDestroy)
+		// No plan can see whether rows move from an unread input.
+		moves := needs && !holds && !giver.isWorstCase
+		passes = passes || moves
+		// A load that meets a destroy's item before that destroy has started fails, and the destroy
+		// then keeps the item. Only one that skips such a row would let the item go for good.
+		return holds || (moves && (!giver.isDestroy || taker.OnConflict == ConflictSkip))
 	})
+	if passes {
+		if err := checkSuccessor(ctx, target, giver, taker); err != nil {
+			return err
+		}
+	}
 	endangered, err := hazardsByItem(ctx, target, giver, taker, contested)
 	if err != nil {
 		return err
@@ -72,6 +81,28 @@ func checkHandover(ctx context.Context, target Target, giver, taker *ChangeSet) 
 		}
 	}
 	return nil
+}
+
+// checkSuccessor refuses a taker that is bound to stop, since the items that it is to write
+// again would be deleted all the same. giver is nil if it is in another table.
+func checkSuccessor(ctx context.Context, target Target, giver, taker *ChangeSet) error {
+	if target.API == nil || target.Fate != TableStays {
+		return nil
+	}
+	newRows := taker.filter(func(c change) bool {
+		return c.kind.hasRow() && taker.entryOf(c).Owner == manifest.NotOurs && (giver == nil || giver.base.Find(taker.keyOf(c)).Owner == manifest.NotOurs)
+	})
+	blocked, err := taker.filterByItem(ctx, target, newRows, func(c change, it item.Item) bool {
+		return taker.stopsAt(taker.classify(c, manifest.Entry{}, it))
+	})
+	switch {
+	case connect.Denied(err):
+		return nil
+	case err != nil || len(blocked) == 0:
+		return err
+	}
+	return fmt.Errorf("%s is bound to stop at %s, in conflict with the table or unfit for it. The items that it takes over would be deleted all the same.%s\n\n"+
+		"Fix these rows, or set `on_conflict` or `on_error`", taker.loadName(), Count(len(blocked), "row"), taker.list("\n", blocked))
 }
 
 func hazardsByItem(ctx context.Context, target Target, giver, taker *ChangeSet, contested []change) (map[hazard][]change, error) {
@@ -95,14 +126,13 @@ func hazardsByItem(ctx context.Context, target Target, giver, taker *ChangeSet, 
 func hazardOf(giver, taker *ChangeSet, removal change, it item.Item, target Target) hazard {
 	key, entry := giver.keyOf(removal), giver.entryOf(removal)
 	spared := giver.spares(entry, it, target.expiryTime())
-	if _, holds := taker.needs(key); holds {
-		if spared {
-			return noHazard
-		}
-		return stillHeld
-	}
+	_, holds := taker.needs(key)
 	position, _ := taker.find(key)
 	switch {
+	case spared && (holds || giver.isDestroy):
+		return noHazard
+	case holds:
+		return stillHeld
 	case taker.classify(taker.changes[position], manifest.Entry{}, it).meetsOthersItem():
 		return wouldConflict
 	case giver.policy().sharesItems && !spared && !entry.Untouched(it):
@@ -128,12 +158,12 @@ func hazardsByManifest(giver, taker *ChangeSet, contested []change) map[hazard][
 
 func (h hazard) explain(giver, taker *ChangeSet, changes []change) error {
 	items, from, to := Count(len(changes), "item"), giver.loadName(), taker.loadName()
-	keys := ""
-	if taker.ShowKeys {
-		keys = giver.list("\n", changes)
-	}
+	keys := taker.listFrom(giver, changes)
 	keepOnce := fmt.Sprintf("Set `on_remove = \"keep\"` on %s for one apply. Remove its other rows in an apply of their own", from)
 	switch {
+	case h == wouldConflict && giver.isDestroy:
+		return fmt.Errorf("%s takes over %s from %s, with rows that differ from the items. If Terraform ran it first, it would skip them, and they would be deleted.%s\n\n"+
+			"If the load is being renamed, add a `moved` block. Otherwise bring the items in step with the rows in an apply of their own", to, items, from, keys)
 	case h == wouldConflict:
 		return fmt.Errorf("%s takes over %s from %s, with rows that differ from the items. If Terraform ran it first, it would find conflicts.%s\n\n"+
 			"Move the rows unedited, apply, and then edit them. Or set `on_conflict = \"overwrite\"` on %[1]s for one apply", to, items, from, keys)
@@ -145,7 +175,7 @@ func (h hazard) explain(giver, taker *ChangeSet, changes []change) error {
 			"To leave its items in the table, first apply `on_destroy = \"keep\"` on it, or remove it with `terraform state rm`", from, items, to, keys)
 	case giver.isWorstCase:
 		return fmt.Errorf("%s may delete %s that %s holds too.%s\n\n"+
-			"Set `on_remove = \"keep\"` on it, or first apply what its input depends on, with -target", from, items, to, keys)
+			"First apply what it depends on, with -target, or set `on_remove = \"keep\"` on it", from, items, to, keys)
 	}
 	return fmt.Errorf("%s would delete %s that %s holds too.%s\n\n%s", from, items, to, keys, keepOnce)
 }

@@ -1,11 +1,9 @@
 package load_test
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"testing"
-	"time"
 
 	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
@@ -195,97 +193,6 @@ func TestEditedRowsMoveAmongSixtyLoads(t *testing.T) {
 	})
 }
 
-// slowCalls gives the load a way to the table of its own, on which each call of an operation waits.
-func (w *world) slowCalls(r *resource, operation string, delay time.Duration) {
-	proxy := faultproxy.New(w.db)
-	proxy.Set(faultproxy.Faults{Hook: func(call faultproxy.Call) faultproxy.Fault {
-		if call.Operation == operation {
-			time.Sleep(delay)
-		}
-		return faultproxy.None
-	}})
-	r.api = testenv.InProcessClient(proxy)
-}
-
-// renameDuringADeletion plans a rename, and starts the destroy, whose deletion takes an hour to reach the table.
-func (w *world) renameDuringADeletion() (applying *command, renamed *resource, destroyed chan error) {
-	w.json(movedRow)
-	w.apply()
-	renamed = w.rename(w.resource)
-	w.must(w.planAndKeep(w.Context()))
-	w.slowCalls(w.resource, "BatchWriteItem", time.Hour)
-	applying, destroyed = &command{world: w, ctx: w.Context()}, make(chan error, 1)
-	go func() { destroyed <- applying.apply(w.resource) }()
-	time.Sleep(time.Second)
-	return applying, renamed, destroyed
-}
-
-func TestALoadWaitsForADeletionOfItsKeyThatIsInFlight(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		applying, renamed, destroyed := w.renameDuringADeletion()
-		w.must(applying.apply(renamed))
-		w.must(<-destroyed)
-		w.expect(movedRow)
-	})
-}
-
-func TestATimeoutEndsTheWaitForAnotherLoadOnTime(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		applying, renamed, destroyed := w.renameDuringADeletion()
-		l, err := applying.open(renamed, nil)
-		w.must(err)
-		ctx, cancel := context.WithTimeout(w.Context(), 200*time.Millisecond)
-		defer cancel()
-		began := time.Now()
-		_, err = l.Apply(ctx, applying.targetOf(renamed), nil, nil)
-		w.expectError(err, "deadline")
-		if took := time.Since(began); took != 200*time.Millisecond {
-			w.Errorf("on the virtual clock, the timeout fired after %s", took)
-		}
-		w.must(<-destroyed)
-	})
-}
-
-// renameSlowly renames the first load, whose destroy is slow to look at its items, and gives the new load one row.
-func (w *world) renameSlowly(row string) (renamed *resource) {
-	w.OnDrift = load.DriftIgnore
-	w.json(movedRow)
-	w.apply()
-	renamed = w.rename(w.resource)
-	renamed.json(row)
-	w.must(w.planAndKeep(w.Context()))
-	w.slowCalls(w.resource, "BatchGetItem", time.Hour)
-	w.slowCalls(renamed, "Scan", time.Second)
-	w.parallel = true
-	w.must(w.applyPlan(w.Context()))
-	return renamed
-}
-
-func TestALoadThatTakesOverAnItemCountsAsItsCreator(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		renamed := w.renameSlowly(editedRow)
-		w.expect(editedRow)
-		renamed.removed = true
-		w.apply()
-		w.expect()
-	})
-}
-
-func TestARowThatIsSkippedDoesNotKeepAnotherLoadsItemAlive(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		w.json(movedRow)
-		w.apply()
-		renamed := w.rename(w.resource)
-		renamed.OnConflict = load.ConflictSkip
-		renamed.json(editedRow)
-		slices.Reverse(w.resources)
-		w.must(w.tryApply(w.Context()))
-		w.expect()
-		w.apply()
-		w.expect(editedRow)
-	})
-}
-
 func TestLoadsThatWouldUndoEachOther(t *testing.T) {
 	const base = `{"id":"a","x":1,"y":1}`
 	for name, c := range map[string]struct {
@@ -325,5 +232,59 @@ func TestADeleteThatAnEarlierLoadWouldUndoWarns(t *testing.T) {
 		deleter.json(rowA)
 		w.plan()
 		w.expectText(deleter.shown(), "One load will undo another")
+	})
+}
+
+func TestALoadThatFailsBeforeItStartsForgetsWhatAnotherHasTaken(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.json(rowA, movedRow)
+		w.apply()
+		taker := w.addLoad(load.Insert)
+		slices.Reverse(w.resources)
+		w.json(rowA)
+		taker.json(movedRow)
+		w.expectError(w.applyAfter(func() { w.json(rowA, rowB) }), "changed since the plan")
+		taker.untargeted = true
+		w.apply()
+		w.expect(rowA, rowB, movedRow)
+	})
+}
+
+func TestALoadWhosePlanFailsInTheApplyOffersNoItem(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.json(rowA, movedRow)
+		w.apply()
+		rival, taker := w.addLoad(load.Insert), w.addLoad(load.Insert)
+		w.resources = []*resource{rival, w.resource, taker}
+		rival.json(rowB)
+		w.json(rowA, `{"id":"b","v":"other"}`)
+		taker.json(editedRow)
+		w.unknown = true
+		w.applyFails("disagree")
+		w.expect(rowA, rowB, movedRow)
+	})
+}
+
+func TestAnItemThatAnotherLoadSetsOtherAttributesOfIsNotLeftInSilence(t *testing.T) {
+	simulate(t, load.Upsert, func(w *world) {
+		w.json(rowA, movedRow)
+		w.addLoad(load.Upsert).json(`{"id":"m","other":1}`)
+		w.apply()
+		slices.Reverse(w.resources)
+		w.json(rowA)
+		w.planFails("holds too")
+	})
+}
+
+func TestALoadThatMayLeaveItsTableMayNotTakeAnotherLoadsItems(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.OnRemove = load.RemoveKeep
+		w.json(rowA, movedRow)
+		w.addLoad(load.Insert).json(movedRow)
+		w.apply()
+		w.unknown = true
+		w.plan()
+		w.unread.InState = &w.state.options
+		w.planFails("may delete 1 item", "- id=m")
 	})
 }

@@ -74,6 +74,8 @@ type Load struct {
 	Options
 	// Recheck compares every row with the table, whatever the manifest says.
 	Recheck bool
+	// FollowsDestroy means that the run first destroys the load that this one replaces, in another table.
+	FollowsDestroy bool
 	// KnownColumns are the attributes that the rows had at the last apply.
 	KnownColumns []string
 	Progress     Progress
@@ -87,7 +89,7 @@ type Load struct {
 // Open finds the input's files.
 func Open(coordinator *Coordinator, options Options, input source.Input) (*Load, error) {
 	if !options.ShowKeys {
-		input.Items = withoutTellingLabels(input.Items)
+		input.Items = withoutMapKeys(input.Items)
 	}
 	opened, err := source.Open(input)
 	if err != nil {

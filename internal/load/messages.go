@@ -11,7 +11,6 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/source"
 )
 
@@ -23,6 +22,7 @@ const (
 var (
 	errInputChangedSincePlan = errors.New("the input has changed since the plan was made, so nothing was written. Plan again")
 	errTableChangedSincePlan = errors.New("the table is not the one that the plan was made for, so nothing was written. Plan again")
+	errTakerFailed           = errors.New("another load has rows for this load's items, and has failed on them, so they stay. If a load is being renamed, add a `moved` block")
 	errNoItem                = errors.New("the table has no such item, and `update` never creates one; `action_on_data = \"upsert\"` does")
 )
 
@@ -110,6 +110,14 @@ func (s *ChangeSet) list(heading string, changes []change) string {
 	return s.listInOrder(heading, first, len(changes))
 }
 
+// listFrom lists changes of another set, if both sets show keys.
+func (s *ChangeSet) listFrom(other *ChangeSet, changes []change) string {
+	if !s.ShowKeys {
+		return ""
+	}
+	return other.list("\n", changes)
+}
+
 func (s *ChangeSet) listInOrder(heading string, first []change, total int) string {
 	var labels []string
 	for _, c := range first[:min(len(first), maxListed)] {
@@ -123,25 +131,16 @@ func (s *ChangeSet) listInOrder(heading string, first []change, total int) strin
 	return heading + bulleted(labels, total)
 }
 
-// withoutTellingLabels names by position each element of a map whose label is in its row,
-// as in `{ for id in ids : id => { id = id } }`, since that label would give the key away.
-func withoutTellingLabels(literals []source.Literal) []source.Literal {
+// withoutMapKeys names the elements of a map by position. The map's keys may be the rows' keys,
+// as in `{ for id in ids : id => { id = id } }`, or the secrets that those are made from.
+func withoutMapKeys(literals []source.Literal) []source.Literal {
 	literals = slices.Clone(literals)
 	for i, literal := range literals {
-		name, err := strconv.Unquote(strings.TrimSuffix(strings.TrimPrefix(literal.Label, "items["), "]"))
-		if err == nil && overlapsText(literal.Value, name) {
+		if literal.InMap {
 			literals[i].Label = fmt.Sprintf("values(items)[%d]", i)
 		}
 	}
 	return literals
-}
-
-// overlapsText reports whether a scalar within value contains the text, or is contained in it.
-func overlapsText(value item.Value, text string) bool {
-	if own := value.Text(); own != "" {
-		return strings.Contains(own, text) || strings.Contains(text, own)
-	}
-	return slices.ContainsFunc(value.Members(), func(member item.Attr) bool { return overlapsText(member.Value, text) })
 }
 
 // inputName is what a person would call an input.

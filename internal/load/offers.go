@@ -53,7 +53,7 @@ func (s *ChangeSet) accept(offered offer, c change, it item.Item, now time.Time)
 		return entry, verdict
 	}
 	// A later apply would write the whole row over the item. Let on_conflict decide that.
-	if s.respectsOthersItems() && (s.OnDrift != DriftIgnore || theirs.Shape != nil) {
+	if s.respectsOthersItems() && (s.OnDrift == DriftRepair || theirs.Shape != nil) {
 		return manifest.Entry{}, isLeftAlone
 	}
 	return entry, isLeftAlone

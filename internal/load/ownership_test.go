@@ -183,14 +183,7 @@ func TestAnItemIsLookedAtAgainBeforeEachAttemptToDeleteIt(t *testing.T) {
 		w.OnDrift = load.DriftIgnore
 		w.json(`{"id":"a"}`, `{"id":"b"}`)
 		w.apply()
-		throttleOnce := faultproxy.On(faultproxy.Throttling, "BatchWriteItem").Times(1)
-		w.proxy.Set(faultproxy.Faults{Hook: func(call faultproxy.Call) faultproxy.Fault {
-			fault := throttleOnce(call)
-			if fault != faultproxy.None {
-				w.put(changed)
-			}
-			return fault
-		}})
+		w.failOnce(faultproxy.Throttling, "BatchWriteItem", func() { w.put(changed) })
 		w.destroy(load.DestroyCreated)
 		w.expect(changed)
 	})
@@ -276,5 +269,110 @@ func TestAWideRowThatIsRefusedAfterItsFirstCallIsInDoubt(t *testing.T) {
 		w.json(`{"id":"a"}`)
 		w.apply()
 		w.expect(`{"id":"a"}`)
+	})
+}
+
+func TestAnApplyThatStopsBeforeItsFirstWriteAdoptsNothing(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.put(rowB, movedRow)
+		w.json(rowA)
+		w.apply()
+		w.json(rowA, rowB, editedRow)
+		w.applyFails("on_conflict")
+		w.json(rowA)
+		w.apply()
+		w.expect(rowA, rowB, movedRow)
+	})
+}
+
+func TestAnAttributeThatIsAddedJustBeforeAnUpsertIsTheApplications(t *testing.T) {
+	simulate(t, load.Upsert, func(w *world) {
+		w.json(movedRow)
+		w.apply()
+		w.onCall("UpdateItem", func() { w.put(`{"id":"m","v":1,"balance":5}`) })
+		w.json(editedRow)
+		w.apply()
+		w.destroy(load.DestroyCreated)
+		w.expect(`{"id":"m","v":2,"balance":5}`)
+	})
+}
+
+func TestAKeyThatTheApplicationTakesBetweenTwoAttemptsIsNotOurs(t *testing.T) {
+	for action, operation := range map[load.Action]string{load.Upsert: "UpdateItem", load.Insert: "PutItem"} {
+		t.Run(string(action), func(t *testing.T) {
+			simulate(t, action, func(w *world) {
+				w.put(othersItem)
+				w.failOnce(faultproxy.InternalError, operation, func() { w.put(`{"id":"m","v":1,"balance":5}`) })
+				w.OnConflict = load.ConflictSkip
+				w.json(movedRow)
+				w.apply()
+				w.noItems()
+				w.apply()
+				w.expect(othersItem, `{"id":"m","v":1,"balance":5}`)
+			})
+		})
+	}
+}
+
+func TestAnItemThatARowDidNotFitIsStillOneThatSomeoneChanged(t *testing.T) {
+	for _, rowIsFixed := range []bool{false, true} {
+		t.Run(fmt.Sprint(rowIsFixed), func(t *testing.T) {
+			simulate(t, load.Upsert, func(w *world) {
+				const changed = `{"id":"m","v":1,"balance":5}`
+				w.SkipBadRows = true
+				w.csv("id,v", "m,1")
+				w.apply()
+				w.put(changed)
+				w.apply()
+				if rowIsFixed {
+					w.declare("v", "number")
+					w.apply()
+				}
+				w.destroy(load.DestroyCreated)
+				w.expect(changed)
+			})
+		})
+	}
+}
+
+func TestAnItemThatGoesJustBeforeAnUpdateIsNoLongerOurs(t *testing.T) {
+	simulate(t, load.Update, func(w *world) {
+		w.SkipBadRows, w.OnDestroy = true, load.DestroyAll
+		w.put(movedRow)
+		w.json(movedRow)
+		w.apply()
+		w.onCall("UpdateItem", func() { w.remove("m") })
+		w.json(editedRow)
+		w.must(w.tryApply(w.Context()))
+		w.put(`{"id":"m","v":"theirs"}`)
+		w.destroy(load.DestroyAll)
+		w.expect(`{"id":"m","v":"theirs"}`)
+	})
+}
+
+func TestAKeyThatWasTakenAfterItsItemExpiredStaysSomeoneElsesWithoutTheTTL(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.target.TTLAttribute = "expires"
+		w.json(fmt.Sprintf(`{"id":"m","expires":%d}`, time.Now().Add(time.Hour).Unix()))
+		w.apply()
+		time.Sleep(2 * time.Hour)
+		w.put(movedRow)
+		w.must(w.planAndKeep(w.Context()))
+		w.target.TTLAttribute = ""
+		w.applyFails("on_conflict")
+	})
+}
+
+func TestALargeLoadWritesAFewNewKeysConditionallyWithoutAScan(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.OnDrift = load.DriftIgnore
+		w.numbered(0, 10_100, "x")
+		w.apply()
+		w.numbered(0, 10_101, "x")
+		w.proxy.TakeCalls()
+		w.apply()
+		if calls := w.proxy.Calls(); calls.Of("PutItem").Written() != 1 || len(calls) > 10 {
+			w.Errorf("the calls were %+v", calls)
+		}
 	})
 }

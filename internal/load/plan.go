@@ -42,6 +42,11 @@ func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest
 	if err := set.checkDrift(ctx, target); err != nil {
 		return plan, err
 	}
+	if l.FollowsDestroy {
+		if err := checkSuccessor(ctx, target, nil, set); err != nil {
+			return plan, err
+		}
+	}
 	warnings, err := l.loads.checkNeighbours(ctx, m, target)
 	if err != nil {
 		l.loads.fail(m, set.base)
@@ -74,40 +79,6 @@ func (l *Load) tableIsEmpty(ctx context.Context, target Target) bool {
 	return (err == nil && page.Last && len(page.Items) == 0) || errors.As(err, new(*types.ResourceNotFoundException))
 }
 
-// PlanUnread plans a load in state whose input cannot be read yet, for the reason given.
-func (c *Coordinator) PlanUnread(ctx context.Context, options Options, target Target, prior *manifest.Manifest, reason string) ([]Warning, error) {
-	if startsAfresh(options.policy(), prior, target) {
-		return nil, nil
-	}
-	set := worstCase(options, prior)
-	if _, err := c.table(options.Table).checkNeighbours(ctx, newMember(set, prior.TableIdentity, prior), target); err != nil {
-		return nil, err
-	}
-	return set.unreadWarning(reason), nil
-}
-
-func (s *ChangeSet) unreadWarning(reason string) []Warning {
-	limit, limited := s.deletionLimit()
-	most := s.counts[removeItem]
-	amount, rule := "up to "+Count(min(most, limit), "item"), "The apply stops before any write if `max_deletions` does not allow its deletions."
-	switch {
-	case s.policy().writes == noItem && !limited:
-		amount, rule = "any number of items", "Set `max_deletions` to bound that."
-	case s.policy().writes == noItem:
-		most, amount = limit, "up to "+Count(limit, "item")
-	case s.MaxDeletions == nil && most > limit:
-		amount = "up to " + Count(most, "item")
-		rule = fmt.Sprintf("With `max_deletions` unset, the apply stops before any write if it would delete more than %s, unless `items` turns out to be empty.", grouped(limit))
-	}
-	if limited && min(most, limit) == 0 {
-		return nil
-	}
-	return []Warning{{
-		fmt.Sprintf("The apply may delete %s from table %q", amount, s.Table),
-		reason + ", so this plan cannot show which rows change. " + rule,
-	}}
-}
-
 func (s *ChangeSet) inputWarnings() (warnings []Warning) {
 	for _, warning := range s.index.report.Warnings {
 		warnings = append(warnings, Warning{fmt.Sprintf("Check the input for table %q", s.Table), warning})
@@ -130,21 +101,31 @@ func (s *ChangeSet) checkDrift(ctx context.Context, target Target) error {
 	if s.OnDrift != DriftError {
 		return nil
 	}
-	drifted := s.filter(func(c change) bool { return c.drifted && (c.kind.hasRow() || c.kind == removeItem) })
-	inInput := make([]bool, len(drifted))
-	_, err := bulk.New(target.API, s.Table).Lookup(ctx, s.base.KeySchema, s.keysOf(drifted), func(i int, it item.Item) {
-		inInput[i] = s.holdsRow(drifted[i], it)
+	// A check of every row may follow a refresh that has read no items.
+	unchecked := s.rechecksAll && !s.isFirst
+	suspects := s.filter(func(c change) bool { return (c.drifted || unchecked) && (c.kind.hasRow() || c.kind == removeItem) })
+	now := target.expiryTime()
+	reverted, err := s.filterByItem(ctx, target, suspects, func(c change, it item.Item) bool {
+		return s.policy().hasDrifted(s.entryOf(c), it, now) && !s.holdsRow(c, it) && (it != nil || c.kind.hasRow())
 	})
 	if err != nil {
 		return err
 	}
-	var reverted []change
-	for i, c := range drifted {
-		if !inInput[i] {
-			reverted = append(reverted, c)
+	return s.driftError(reverted)
+}
+
+// filterByItem returns the changes that keep accepts, given their live items. A missing item is nil.
+func (s *ChangeSet) filterByItem(ctx context.Context, target Target, changes []change, keep func(change, item.Item) bool) (kept []change, err error) {
+	exists, keeps := make([]bool, len(changes)), make([]bool, len(changes))
+	_, err = bulk.New(target.API, s.Table).Lookup(ctx, s.base.KeySchema, s.keysOf(changes), func(i int, it item.Item) {
+		exists[i], keeps[i] = true, keep(changes[i], it)
+	})
+	for i, c := range changes {
+		if keeps[i] || (!exists[i] && keep(c, nil)) {
+			kept = append(kept, c)
 		}
 	}
-	return s.driftError(reverted)
+	return kept, err
 }
 
 func (s *ChangeSet) driftError(reverted []change) error {

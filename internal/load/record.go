@@ -96,10 +96,10 @@ func (a *applier) recordWritten(s *step, result bulk.Result) {
 	switch {
 	case createdItem(s, result):
 		a.record(s, manifest.ItemCreated, a.digestOfNewItem(s, result))
+	// Someone may have added to the item since the load looked.
 	case result.WantBefore && s.untouched && result.Before.Digest() == s.found:
 		a.recordLanded(s, a.shapeOf(s).written(result.Item, result.Before).Digest())
 	default:
-		s.untouched = false // Someone may have added to the item since the load looked.
 		a.recordLanded(s, a.digestAfterNoWrite(s))
 	}
 }

@@ -116,7 +116,7 @@ func (f *referee) checkWithinPlan(r *resource, id string, deletes bool) {
 		// Terraform drops the warnings of a replacement, and its own plan says that the load is destroyed.
 		within = r.replace || named("-") || strings.Contains(r.shown(), "- id="+id)
 	case deletes && r.unknown:
-		within = r.state == nil || strings.Contains(r.shown(), "may delete")
+		within = strings.Contains(r.shown(), "may delete")
 	case deletes:
 		within = named("-")
 	default:
@@ -141,7 +141,7 @@ func (f *referee) lossIn(r *resource, id string, before, after item.Item) string
 		return ""
 	case f.theirs[id] && !takesAll:
 		return "has deleted the application's item"
-	case f.marked[id] && ending && old.Action == load.Upsert && !takesAll, f.marked[id] && ending && old.OnDrift == load.DriftIgnore && !takesAll,
+	case f.marked[id] && ending && old.Action == load.Upsert && !takesAll, f.marked[id] && ending && old.OnDrift != load.DriftRepair && !takesAll,
 		f.marked[id] && !ending && r.OnDrift != load.DriftRepair:
 		return "has deleted an item that the application added to"
 	}

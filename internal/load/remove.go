@@ -43,7 +43,11 @@ func (g removalGate) Enter(id int, current item.Item) bool {
 		}
 		return false
 	}
-	return g.loads.beginDeletion(g.member, g.set.keyOf(c))
+	answer := g.loads.beginDeletion(g.member, g.set.keyOf(c))
+	if answer == isAwaited {
+		s.verdict = isConflict
+	}
+	return answer == mayDelete
 }
 
 func (g removalGate) Leave(id int) { g.loads.endDeletion(g.set.keyOf(g.changeOf(&g.removals[id]))) }
@@ -57,6 +61,8 @@ func (a *applier) recordRemoval(result bulk.Result) error {
 		return nil
 	case result.Outcome != bulk.Written && result.Outcome != bulk.Withheld:
 		return result.Cause
+	case s.verdict == isConflict:
+		return errTakerFailed
 	case s.verdict == isLeftAlone:
 		a.leftAlone = append(a.leftAlone, a.changeOf(s))
 	case result.Outcome == bulk.Written, result.WantBefore && result.Before == nil:

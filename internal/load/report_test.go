@@ -65,7 +65,7 @@ func TestDriftIsNeverCrowdedOut(t *testing.T) {
 		w.numbered(200, 600, "y")
 		report := w.report()
 		w.expectText(report, "  - id=row98\n  ~ id=row599   v   (changed outside Terraform)\n",
-			"and 101 more rows to delete", "and 399 more rows to change", "v changes in 399 more rows")
+			"and 101 more rows to delete", "\n  399 rows to change", "v changes in 399 more rows")
 		if keys := w.planned.Changes.Keys; len(keys) != 20 || keys[19] != "~ id=row599" {
 			w.Errorf("keys %q", keys)
 		}
@@ -156,7 +156,7 @@ func TestHiddenKeysAppearNowhere(t *testing.T) {
 		w.apply()
 		w.put(`{"id":"secret-a","v":1}`, `{"id":"secret-theirs","v":1}`)
 		items("a", "theirs", "b")
-		note(w.tryApply(w.Context()), "~ items[0]", "! items[1]", "1 more row to delete", "on_conflict")
+		note(w.tryApply(w.Context()), "~ items[0]", "! items[1]", "\n  1 row to delete\n", "on_conflict")
 		printed = append(printed, fmt.Sprint(load.DriftIn(w.state.decode(), w.Options)))
 		w.OnDrift = load.DriftError
 		note(w.tryPlan(), "outside Terraform")
@@ -171,14 +171,11 @@ func TestHiddenKeysAppearNowhere(t *testing.T) {
 	})
 }
 
-func TestALabelThatIsAHiddenKeyIsHiddenToo(t *testing.T) {
+func TestTheKeysOfAMapOfItemsAreHiddenWithTheRowsKeys(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
 		w.ShowKeys = false
-		w.input.Items = []source.Literal{
-			{Label: `items["admin"]`, Value: item.Map(itemWithID("secret-1"))},
-			{Label: `items["secret-2"]`, Value: item.Map(itemWithID("USER#secret-2"))},
-		}
-		w.expectKeys(`+ items["admin"]`, "+ values(items)[1]")
+		w.input.Items = []source.Literal{{Label: `items["secret"]`, InMap: true, MapKey: "secret", Value: item.Map(itemWithID("a hash of it"))}}
+		w.expectKeys("+ values(items)[0]")
 	})
 }
 
@@ -229,8 +226,11 @@ func TestRechecksAreCountedAndOnlyDifferencesListed(t *testing.T) {
 		w.put(`{"id":"b","v":"2"}`)
 		w.recheck = true
 		report := w.report()
-		w.expectText(report, "~ id=b   v   (changed outside Terraform)", "2 to check again")
+		w.expectText(report, "~ id=b   v   (changed outside Terraform)", "0 to add, 1 to change, 0 to delete:")
 		w.expectNoText(report, "id=a")
+		if changes := w.planned.Changes; changes.Recheck != 2 || changes.Change != 0 {
+			w.Errorf("changes %+v", changes)
+		}
 		w.apply()
 		w.expect(`{"id":"a","v":"1"}`, `{"id":"b","v":"1"}`)
 	})

@@ -96,11 +96,28 @@ func (r *report) rowLines() []string {
 		lines = append(lines, strings.TrimRight(fmt.Sprintf("  %s %-*s   %s", f.sign(), width, r.set.label(f.change), r.describe(f)), " "))
 	}
 	for section, ending := range moreIn {
-		if sizes[section] > 0 {
+		switch {
+		case sizes[section] == 0:
+		case slices.ContainsFunc(listed, func(f *finding) bool { return int(f.section()) == section }):
 			lines = append(lines, fmt.Sprintf("  and %s %s", Count(sizes[section], "more row"), ending))
+		default:
+			lines = append(lines, fmt.Sprintf("  %s %s", Count(sizes[section], "row"), ending))
 		}
 	}
 	return append(lines, r.tallyOthers(listed)...)
+}
+
+// foreseenKind is what the apply will do about the change, as far as the report knows.
+func (f finding) foreseenKind() changeKind {
+	switch {
+	case f.verdict != needsWrite:
+		return noChange
+	case !f.compared || f.kind.deletes():
+		return f.kind
+	case f.exists:
+		return changeRow
+	}
+	return addRow
 }
 
 func (f finding) sign() string {
@@ -109,12 +126,8 @@ func (f finding) sign() string {
 		return "="
 	case f.verdict != needsWrite:
 		return "!"
-	case f.section() == added, f.compared && !f.exists:
-		return "+"
-	case f.exists && f.kind == addRow:
-		return "~"
 	}
-	return signs[f.kind]
+	return signs[f.foreseenKind()]
 }
 
 // describe is the rest of a row's line, after its label.
@@ -209,16 +222,19 @@ func (r *report) count(v verdict) (n int) {
 	return n
 }
 
+// totals go by the live items where the report has seen them, so they may be lower than the counts in `changes`.
 func (r *report) totals() string {
-	set, units := r.set, 0
+	set, counts, units := r.set, r.set.counts, 0
 	for _, c := range set.changes {
 		units += set.writeUnits(c)
 	}
 	for _, f := range r.findings {
 		units += f.units - set.writeUnits(f.change)
+		counts[f.kind]--
+		counts[f.foreseenKind()]++
 	}
-	text := fmt.Sprintf("%s to add, %s to change, %s to delete", grouped(set.counts[addRow]), grouped(set.counts[changeRow]), grouped(set.deletions()))
-	if rechecks := set.counts[recheckRow]; rechecks > 0 {
+	text := fmt.Sprintf("%s to add, %s to change, %s to delete", grouped(counts[addRow]), grouped(counts[changeRow]), grouped(counts[removeItem]+counts[deleteKey]))
+	if rechecks := counts[recheckRow]; rechecks > 0 {
 		text += fmt.Sprintf(", %s to check again", grouped(rechecks))
 	}
 	text += fmt.Sprintf(": about %s.", Count(units, "write unit"))
@@ -297,7 +313,7 @@ func (r *report) stopForecast(badRows int) string {
 	switch {
 	case r.count(isConflict) > 0:
 		return stops + ", at the conflicts. Make the rows equal their items (`schema` sets a type), or set `on_conflict`. " +
-			"If the items are those of a load that this one replaces, add a `moved` block."
+			"If the items are those of a load that this plan destroys, the apply passes only if that destroy comes first: add a `moved` block."
 	case badRows > 0 && !r.set.SkipBadRows:
 		return stops + ", at the rows that cannot be written. Fix them, or set `on_error = \"skip\"`."
 	}

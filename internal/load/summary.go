@@ -23,6 +23,10 @@ type Changes struct {
 var signs = map[changeKind]string{addRow: "+", changeRow: "~", recheckRow: "~", deleteKey: "-", removeItem: "-"}
 
 func (s *ChangeSet) summary() Summary {
+	return Summary{RowCount: s.index.rowCount, Columns: s.index.columns, SourceDigest: s.index.rowsDigest(), Changes: s.count()}
+}
+
+func (s *ChangeSet) count() Changes {
 	changes := Changes{Add: s.counts[addRow], Change: s.counts[changeRow], Remove: s.deletions(), Recheck: s.counts[recheckRow]}
 	for _, c := range s.changes {
 		changes.WriteUnits += s.writeUnits(c)
@@ -31,7 +35,15 @@ func (s *ChangeSet) summary() Summary {
 	for _, c := range s.first(maxListed, named) {
 		changes.Keys = append(changes.Keys, signs[c.kind]+" "+s.label(c))
 	}
-	return Summary{RowCount: s.index.rowCount, Columns: s.index.columns, SourceDigest: s.index.rowsDigest(), Changes: changes}
+	return changes
+}
+
+// After returns the changes of a load that also ends another.
+func (c Changes) After(destroy Changes) Changes {
+	c.Remove, c.WriteUnits = c.Remove+destroy.Remove, c.WriteUnits+destroy.WriteUnits
+	c.Keys = slices.Concat(destroy.Keys, c.Keys)
+	c.Keys = c.Keys[:min(len(c.Keys), maxListed)]
+	return c
 }
 
 // writeUnits is the least that a change costs. The size of the item that it replaces is not known here.

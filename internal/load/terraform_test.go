@@ -35,7 +35,8 @@ type resource struct {
 
 type configuration struct {
 	load.Options
-	input source.Input
+	input  source.Input
+	unread load.Unread
 
 	removed    bool // The configuration no longer has the load.
 	unknown    bool // The plan cannot read the input.
@@ -201,10 +202,12 @@ func (c *command) plan(r *resource) (err error) {
 	}
 	switch {
 	case r.removed:
-		r.warnings, err = c.loads.PlanDestroy(c.ctx, r.state.options, c.targetOf(r), r.state.decode(), r.state.columns)
-	case r.unknown && r.state != nil:
-		r.warnings, err = c.loads.PlanUnread(c.ctx, r.Options, c.targetOf(r), r.state.decode(), "An argument is not known yet")
-	case !r.unknown:
+		var plan load.Plan
+		plan, err = c.loads.PlanDestroy(c.ctx, r.state.options, c.targetOf(r), r.state.decode(), r.state.columns)
+		r.warnings = plan.Warnings
+	case r.unknown:
+		r.warnings, err = c.loads.PlanUnread(c.ctx, r.Options, c.targetOf(r), r.state.decode(), r.unread)
+	default:
 		r.planned, err = c.planLoad(r, r.state)
 		r.warnings = r.planned.Warnings
 	}

@@ -84,6 +84,18 @@ func (w *world) fail(fault faultproxy.Fault, operations ...string) {
 	w.proxy.Set(faultproxy.Faults{Hook: faultproxy.On(fault, operations...)})
 }
 
+// failOnce fails the first call of an operation, and runs act before the next attempt.
+func (w *world) failOnce(fault faultproxy.Fault, operation string, act func()) {
+	once := faultproxy.On(fault, operation).Times(1)
+	w.proxy.Set(faultproxy.Faults{Hook: func(call faultproxy.Call) faultproxy.Fault {
+		chosen := once(call)
+		if chosen != faultproxy.None {
+			act()
+		}
+		return chosen
+	}})
+}
+
 func (w *world) heal() { w.proxy.Set(faultproxy.Faults{}) }
 
 func (w *world) put(plainJSON ...string) {

@@ -114,3 +114,15 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestAnItemThatWasSavedAsMissingIsNotOurs(t *testing.T) {
+	m, _ := sample(t)
+	m.Entries[0] = manifest.Entry{Status: manifest.Loaded, Owner: manifest.Created, Drift: manifest.Missing}
+	encoded, err := m.Encode()
+	if err == nil {
+		m, err = manifest.Decode(encoded)
+	}
+	if err != nil || m.Entries[0].Owner != manifest.NotOurs {
+		t.Errorf("decoded %+v, %v", m, err)
+	}
+}

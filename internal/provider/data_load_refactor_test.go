@@ -15,10 +15,9 @@ func TestRenamingOrReplacingALoadLosesNothing(t *testing.T) {
 	f.Write("main.tf", f.block("old", `files = ["rows.csv"]`))
 	f.Apply()
 
-	f.Write("rows.csv", numberedRows(60, "y"))
 	f.configure()
 	f.Apply().Expect("1 added, 0 changed, 1 destroyed")
-	f.expectNumberedRows(60, "y")
+	f.expectNumberedRows(60, "x")
 
 	f.Write("rows.csv", numberedRows(50, "y"))
 	f.Apply("-replace=dynamodb_data_load.rows")

@@ -33,13 +33,19 @@ func TestAnInputThatThePlanCannotReadIsHeldToTheLimit(t *testing.T) {
 	})
 }
 
-func TestAReplacementIsHeldToTheLimitInState(t *testing.T) {
+func TestAReplacementIsHeldToTheLimitInStateAndToItsPlan(t *testing.T) {
 	underBothCLIs(t, func(_ *testing.T, f *loadFixture) {
 		f.configure(`max_deletions = 1`)
 		f.Write("rows.csv", numberedRows(2, "x"))
 		f.Apply()
 		f.MustFail("plan", "-replace=dynamodb_data_load.rows").Expect("`max_deletions` is 1 in state")
 		f.MustFail("plan", "-destroy").Expect("`max_deletions` is 1 in state")
+
+		f.configure(`on_remove = "keep"`)
+		f.Apply()
+		f.Write("rows.csv", numberedRows(1, "x"))
+		f.ApplyFails("-replace=dynamodb_data_load.rows").Expect("would delete 1 item that the new load does not write again")
+		f.expectNumberedRows(2, "x")
 	})
 }
 
@@ -82,6 +88,10 @@ func TestAnotherSpellingOfTheTableLosesNothingAndAnotherTableMovesTheLoad(t *tes
 	f.expectWrites(0)
 
 	configure(fmt.Sprintf("%q", other.Name))
+	other.Put(testenv.Item(t, `{"id":"a","v":"theirs"}`))
+	f.ApplyFails().Expect("is bound to stop at 1 row")
+	other.Delete(testenv.Item(t, `{"id":"a"}`))
+	f.MustRun("plan", "-refresh=false").Expect("remove      = 0 -> 1")
 	f.Apply().Expect("forces replacement")
 	f.table.Expect()
 	other.Expect(`{"id":"a"}`)

@@ -32,6 +32,8 @@ type planner struct {
 	replaced *manifest.Manifest
 
 	inputKnown, changesTable bool
+	// leaving is what the load deletes from its old table, if it changes tables.
+	leaving load.Changes
 }
 
 func (r *dataLoadResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -125,8 +127,9 @@ func (p *planner) planDestroy(ctx context.Context) error {
 	if target == nil {
 		return nil
 	}
-	warnings, err := p.session.Loads.PlanDestroy(ctx, options, *target, p.manifest, p.prior.columnNames())
-	p.warn(warnings)
+	plan, err := p.session.Loads.PlanDestroy(ctx, options, *target, p.manifest, p.prior.columnNames())
+	p.leaving = plan.Changes
+	p.warn(plan.Warnings)
 	return err
 }
 
@@ -165,6 +168,7 @@ func (p *planner) planLoad(ctx context.Context) error {
 	case target == nil:
 		return p.planUnread(ctx, view, "The table is not known yet")
 	}
+	l.FollowsDestroy = p.leaving.Remove > 0
 	plan, err := l.Plan(ctx, *target, p.manifest)
 	p.warn(plan.Warnings)
 	if err != nil {
@@ -174,6 +178,7 @@ func (p *planner) planLoad(ctx context.Context) error {
 		p.planned.loadOutputs = p.prior.loadOutputs
 		return nil
 	}
+	plan.Changes = plan.Changes.After(p.leaving)
 	p.planned.setSummary(plan.Summary)
 	return p.checkRecreated(view)
 }
@@ -190,10 +195,7 @@ func (p *planner) findTable(ctx context.Context) (view *tableView, err error) {
 	}
 	priorName := p.prior.TableName.ValueString()
 	switch {
-	case name.IsUnknown():
-		p.warn(load.MayMoveWarning(p.prior.options(), p.manifest))
-		return nil, nil
-	case view == nil && table.NameOf(name.ValueString()) == table.NameOf(priorName):
+	case name.IsUnknown(), view == nil && table.NameOf(name.ValueString()) == table.NameOf(priorName):
 		return nil, nil
 	case view != nil && view.continues(priorName, p.manifest):
 		p.session.Loads.NoteState(p.prior.options(), p.manifest)
@@ -206,16 +208,24 @@ func (p *planner) findTable(ctx context.Context) (view *tableView, err error) {
 
 // planUnread plans a load whose rows cannot be known before the apply.
 func (p *planner) planUnread(ctx context.Context, view *tableView, reason string) error {
-	if p.manifest == nil || (view != nil && view.live == nil) {
+	if (view != nil && view.live == nil) || (view == nil && p.manifest == nil) {
 		return nil
 	}
-	options, target := p.planned.options(), load.Unreached(p.manifest)
+	options := p.planned.options()
+	unread := load.Unread{Reason: reason, ActionUnknown: p.planned.ActionOnData.IsUnknown(), LimitUnknown: p.planned.MaxDeletions.IsUnknown()}
+	var target load.Target
+	if p.manifest != nil {
+		target = load.Unreached(p.manifest)
+	}
 	if view == nil {
 		options.Table = p.prior.TableName.ValueString()
 	} else if planned := view.forPlan(p.manifest); planned != nil {
 		target = *planned
 	}
-	warnings, err := p.session.Loads.PlanUnread(ctx, options, target, p.manifest, reason)
+	if p.planned.TableName.IsUnknown() {
+		unread.InState = new(p.prior.options())
+	}
+	warnings, err := p.session.Loads.PlanUnread(ctx, options, target, p.manifest, unread)
 	p.warn(warnings)
 	return err
 }
