@@ -1,4 +1,4 @@
-// Package connect signs in to AWS and makes the DynamoDB client. It also holds the one
+// Package connect signs in to AWS and makes the clients. It also holds the one
 // classifier of the errors that calls return, and the one backoff.
 package connect
 
@@ -34,7 +34,7 @@ type Settings struct {
 	CredentialsFiles            []string // These replace the default shared credentials file.
 	InheritRole                 bool
 	WebIdentity                 *WebIdentity
-	Endpoint                    string
+	Endpoint, S3Endpoint        string
 	STSEndpoint, STSRegion      string
 	AllowedAccountIDs           []string
 	Roles                       []Role // Each role is assumed with the credentials of the one before.
@@ -46,22 +46,32 @@ func (s Settings) UsesMFA() bool {
 	return slices.ContainsFunc(s.Roles, func(role Role) bool { return role.MFASerial != "" })
 }
 
-// Open signs in, checks the account, and returns a client whose credentials renew themselves.
-func Open(ctx context.Context, settings Settings) (*dynamodb.Client, error) {
-	var err error
-	settings.Endpoint, err = EndpointURL(settings.Endpoint)
-	if err != nil {
-		return nil, fmt.Errorf("`endpoint`: %w", err)
-	}
-	settings.STSEndpoint, err = EndpointURL(settings.STSEndpoint)
-	if err != nil {
-		return nil, fmt.Errorf("`sts_endpoint`: %w", err)
+// Connection is a finished sign-in, whose credentials renew themselves.
+type Connection struct {
+	Config   aws.Config
+	DynamoDB *dynamodb.Client
+	settings Settings
+}
+
+// Open signs in, and checks the account.
+func Open(ctx context.Context, settings Settings) (*Connection, error) {
+	endpoints := map[string]*string{"endpoint": &settings.Endpoint, "sts_endpoint": &settings.STSEndpoint, "s3_endpoint": &settings.S3Endpoint}
+	for name, endpoint := range endpoints {
+		checked, err := EndpointURL(*endpoint)
+		if err != nil {
+			return nil, fmt.Errorf("`%s`: %w", name, err)
+		}
+		*endpoint = checked
 	}
 	config, err := settings.signIn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return dynamodb.NewFromConfig(config, settings.dynamoDBOptions), nil
+	return settings.connection(config), nil
+}
+
+func (s Settings) connection(config aws.Config) *Connection {
+	return &Connection{Config: config, DynamoDB: dynamodb.NewFromConfig(config, s.dynamoDBOptions), settings: s}
 }
 
 // signIn returns the configuration that suits a client of any AWS service: the region,

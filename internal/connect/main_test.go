@@ -39,11 +39,11 @@ func newAccount(t *testing.T, roles ...connect.Role) *account {
 
 func (a *account) open() *dynamodb.Client {
 	a.t.Helper()
-	api, err := connect.Open(a.t.Context(), a.Settings)
+	connection, err := connect.Open(a.t.Context(), a.Settings)
 	if err != nil {
 		a.t.Fatal(err)
 	}
-	return api
+	return connection.DynamoDB
 }
 
 // call returns a request as DynamoDB saw it.

@@ -26,11 +26,11 @@ func clientFor(t *testing.T, handler http.HandlerFunc) *dynamodb.Client {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	api, err := connect.Open(t.Context(), connect.Settings{Endpoint: server.URL, AccessKey: "key", SecretKey: "secret", Token: "session-token"})
+	connection, err := connect.Open(t.Context(), connect.Settings{Endpoint: server.URL, AccessKey: "key", SecretKey: "secret", Token: "session-token"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return api
+	return connection.DynamoDB
 }
 
 func refuse(status int, code, message string) http.HandlerFunc {

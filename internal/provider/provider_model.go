@@ -27,6 +27,7 @@ type providerModel struct {
 	WebIdentity       types.Object `tfsdk:"assume_role_with_web_identity"`
 	InheritRole       types.Bool   `tfsdk:"inherit_role_credentials"`
 	Endpoint          types.String `tfsdk:"endpoint"`
+	S3Endpoint        types.String `tfsdk:"s3_endpoint"`
 	STSEndpoint       types.String `tfsdk:"sts_endpoint"`
 	STSRegion         types.String `tfsdk:"sts_region"`
 	AllowedAccountIDs types.Set    `tfsdk:"allowed_account_ids"`
@@ -113,6 +114,7 @@ func (m providerModel) settings(ctx context.Context, diags *diag.Diagnostics) co
 		CredentialsFiles:  paths(m.CredentialsFiles),
 		InheritRole:       m.InheritRole.ValueBool(),
 		Endpoint:          m.Endpoint.ValueString(),
+		S3Endpoint:        m.S3Endpoint.ValueString(),
 		STSEndpoint:       m.STSEndpoint.ValueString(),
 		STSRegion:         m.STSRegion.ValueString(),
 		AllowedAccountIDs: knownSetStrings(m.AllowedAccountIDs),

@@ -27,6 +27,8 @@ func (*dynamoDBProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 			},
 			"endpoint": providerString("URL of DynamoDB, such as `http://localhost:8000`. A bare host name means https. " +
 				"It beats every environment variable, and never redirects STS. Default: `AWS_ENDPOINT_URL_DYNAMODB`, `AWS_ENDPOINT_URL`, the profile, then AWS."),
+			"s3_endpoint": providerString("URL of S3, for `s3://` paths. A bare host name means https. With an endpoint, buckets are addressed by path. " +
+				"Default: `AWS_ENDPOINT_URL_S3`, `AWS_ENDPOINT_URL`, the profile, then AWS in the bucket's region."),
 			"sts_endpoint": providerString("URL of STS, where roles are assumed. A bare host name means https. " +
 				"Default: `AWS_ENDPOINT_URL_STS`, `AWS_ENDPOINT_URL`, the profile, then AWS in `sts_region`."),
 			"sts_region":          providerString("Region of STS. Default: `region`, or `us-east-1` when `sts_endpoint` is `sts.amazonaws.com`."),

@@ -51,7 +51,7 @@ var (
 )
 
 // Terraform prints the line of an argument that an error points at, so none points at these.
-var secretArguments = []string{"access_key", "secret_key", "token", "external_id", "mfa_token_code", "web_identity_token", "web_identity_token_file", "endpoint", "sts_endpoint"}
+var secretArguments = []string{"access_key", "secret_key", "token", "external_id", "mfa_token_code", "web_identity_token", "web_identity_token_file", "endpoint", "s3_endpoint", "sts_endpoint"}
 
 // argumentCheck reports faults in the arguments of one block. It never quotes a
 // value, which may be a secret.
@@ -117,7 +117,7 @@ func (m providerModel) validate(check argumentCheck) {
 	check.needs("access_key", m.AccessKey, "secret_key", m.SecretKey)
 	check.needs("secret_key", m.SecretKey, "access_key", m.AccessKey)
 	check.needs("token", m.Token, "access_key", m.AccessKey)
-	for name, endpoint := range map[string]types.String{"endpoint": m.Endpoint, "sts_endpoint": m.STSEndpoint} {
+	for name, endpoint := range map[string]types.String{"endpoint": m.Endpoint, "s3_endpoint": m.S3Endpoint, "sts_endpoint": m.STSEndpoint} {
 		if _, err := connect.EndpointURL(endpoint.ValueString()); err != nil {
 			check.fail(name, "%v", err)
 		}

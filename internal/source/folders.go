@@ -118,7 +118,7 @@ var managedTables = []struct{ name, marker string }{
 }
 
 // refuseManagedTables refuses the Parquet files of such a table, and its log.
-func refuseManagedTables(store storage.Store, paths []string, formatName string) error {
+func refuseManagedTables(store storage.Local, paths []string, formatName string) error {
 	checked := map[string]bool{}
 	for _, path := range paths {
 		isParquet := formatName == "parquet" || extension(path) == ".parquet"

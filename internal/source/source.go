@@ -40,7 +40,7 @@ type file struct {
 	name       string // as messages give it
 	path       string
 	partitions []partition
-	store      storage.Store
+	store      storage.Local
 	content    *string
 }
 
@@ -100,7 +100,7 @@ func Open(in Input) (*Source, error) {
 // A path has no line end, and does not start as JSON does.
 var looksLikeContent = regexp.MustCompile(`\n|\r|^\s*(?:\[\s*)?\{\s*"`)
 
-func findFiles(store storage.Store, in Input) ([]file, error) {
+func findFiles(store storage.Local, in Input) ([]file, error) {
 	if len(in.Files) == 0 {
 		return nil, fmt.Errorf("%w: `files` is an empty list", ErrMissing)
 	}

@@ -1,24 +1,27 @@
-// Package storage lists and opens the files of an input, wherever they are kept.
+// Package storage lists, opens and creates files, on this machine and in S3.
 package storage
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
 // ErrMissing marks a path without a file, or a glob without a match.
 var ErrMissing = errors.New("no such file")
 
-// Store is a place that keeps files.
-type Store interface {
-	// List returns the files that the paths and globs name: sorted, and each once.
-	// A path or a glob that names none gives ErrMissing.
-	List(patterns []string) ([]string, error)
-	// Open opens a path that List has returned. One that has gone since gives ErrMissing.
-	Open(path string) (File, error)
-	// Exists reports whether a folder holds a file or a folder that the glob matches.
-	Exists(folder, glob string) bool
+// Store reaches files by path: local ones, and S3 objects by their s3:// URLs.
+// The zero Store has only local files. Several goroutines may use it at once.
+type Store struct {
+	// SignIn is called only when an S3 URL is used.
+	SignIn func(context.Context) (*s3.Client, error)
+
+	clientsLock sync.Mutex
+	clients     map[string]*s3.Client // Each bucket has a client for its region.
 }
 
 // File is an open file's bytes as they are stored.

@@ -25,6 +25,9 @@ const (
 	SecretKey = emulator.SecretKey
 )
 
+// unusedEndpoint keeps a test that names no S3 endpoint on this machine, whatever the bucket's region.
+const unusedEndpoint = "http://127.0.0.1:0"
+
 // Both are set by Main, and last as long as it runs.
 var (
 	processContext context.Context
@@ -51,6 +54,7 @@ func Main(m *testing.M) {
 	}
 	for _, entry := range slices.Concat(sandbox.AWSEnv(), []string{
 		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull, "CHECKPOINT_DISABLE=1",
+		"AWS_ENDPOINT_URL_S3=" + unusedEndpoint,
 	}) {
 		name, value, _ := strings.Cut(entry, "=")
 		_ = os.Setenv(name, value)

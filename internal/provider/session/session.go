@@ -9,10 +9,12 @@ import (
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/load"
+	"terraform-provider-dynamodb/internal/storage"
 )
 
 // Session is what the resources, data sources and actions of one provider
@@ -21,6 +23,7 @@ type Session struct {
 	Tables      PlannedTables
 	Ledger      Ledger
 	Loads       load.Coordinator
+	Files       storage.Store
 	DefaultTags types.Map // It is null if unset, and may be unknown in whole or in part.
 
 	// RefreshedLoads is set once a load has been refreshed, which Terraform never does while it applies.
@@ -31,9 +34,9 @@ type Session struct {
 	settings connect.Settings
 	unknown  []string // These connection arguments are not known yet.
 
-	signIn    sync.Mutex
-	api       *dynamodb.Client
-	signInErr error
+	signIn     sync.Mutex
+	connection *connect.Connection
+	signInErr  error
 
 	accountOnce sync.Once
 	accountID   string
@@ -41,7 +44,9 @@ type Session struct {
 
 // New takes the names of the connection arguments that are unknown. If there are any, settings is not used.
 func New(settings connect.Settings, unknown []string, defaultTags types.Map) *Session {
-	return &Session{settings: settings, unknown: unknown, DefaultTags: defaultTags}
+	s := &Session{settings: settings, unknown: unknown, DefaultTags: defaultTags}
+	s.Files.SignIn = s.s3Client
+	return s
 }
 
 // From returns nil before the provider is configured.
@@ -54,23 +59,40 @@ func From(providerData any) *Session {
 // until then, as it could reach the wrong account.
 func (s *Session) Known() bool { return s != nil && len(s.unknown) == 0 }
 
-// Client signs in on first use. A failure is final, so that fifty resources do not
-// each try a refused sign-in.
+// Client returns the DynamoDB client.
 func (s *Session) Client(ctx context.Context) (*dynamodb.Client, error) {
+	connection, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return connection.DynamoDB, nil
+}
+
+func (s *Session) s3Client(ctx context.Context) (*s3.Client, error) {
+	connection, err := s.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return connection.S3(), nil
+}
+
+// connect signs in on first use. A failure is final, so that fifty resources do not
+// each try a refused sign-in.
+func (s *Session) connect(ctx context.Context) (*connect.Connection, error) {
 	if !s.Known() {
 		return nil, fmt.Errorf("the provider's %s will not be known until apply, and no request is sent before then: "+
 			"add `depends_on` to a data source, or first apply what the provider depends on with -target", s.unknownNames())
 	}
 	s.signIn.Lock()
 	defer s.signIn.Unlock()
-	if s.api == nil && s.signInErr == nil {
-		api, err := connect.Open(ctx, s.settings)
+	if s.connection == nil && s.signInErr == nil {
+		connection, err := connect.Open(ctx, s.settings)
 		if err != nil && ctx.Err() != nil {
 			return nil, err // One caller's timeout says nothing about the credentials.
 		}
-		s.api, s.signInErr = api, err
+		s.connection, s.signInErr = connection, err
 	}
-	return s.api, s.signInErr
+	return s.connection, s.signInErr
 }
 
 func (s *Session) unknownNames() string {
