@@ -14,8 +14,11 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-// maxAssignments keeps an expression under 4 KB, with if_not_exists in every clause.
-const maxAssignments = 100
+// These keep an expression under 4 KB and 300 operators, with if_not_exists in every assignment.
+const (
+	maxAssignments = 100
+	MaxRemovals    = 100
+)
 
 func (w writer) sendOne(ctx context.Context, t *writeTask) (consumed float64, err error) {
 	switch t.work.Op {
@@ -68,7 +71,11 @@ func (w writer) update(ctx context.Context, t *writeTask) (consumed float64, err
 	attrs := w.nonKeyAttrs(t)
 	for {
 		part := attrs[t.attrsSet:min(t.attrsSet+maxAssignments, len(attrs))]
-		in := w.updateInput(t.work.Write, part)
+		var removed []string
+		if t.attrsSet == 0 {
+			removed = w.Remove
+		}
+		in := w.updateInput(t.work.Write, part, removed)
 		if t.attrsSet == 0 && t.work.WantBefore {
 			in.ReturnValues = types.ReturnValueAllOld
 		}
@@ -94,7 +101,7 @@ func (w writer) update(ctx context.Context, t *writeTask) (consumed float64, err
 
 // updateInput puts every name and value behind a placeholder, so that none is
 // read as a path, a reserved word or an expression.
-func (w writer) updateInput(write Write, attrs item.Item) *dynamodb.UpdateItemInput {
+func (w writer) updateInput(write Write, attrs item.Item, removed []string) *dynamodb.UpdateItemInput {
 	in := &dynamodb.UpdateItemInput{
 		TableName: &w.table, Key: w.Keys.Item(write.Key).SDK(), ReturnConsumedCapacity: types.ReturnConsumedCapacityTotal,
 	}
@@ -113,9 +120,21 @@ func (w writer) updateInput(write Write, attrs item.Item) *dynamodb.UpdateItemIn
 		names["#k"] = w.Keys.Partition.Name
 		in.ConditionExpression = aws.String("attribute_exists(#k)")
 	}
-	// The service refuses an empty expression or map.
+	removals := make([]string, len(removed))
+	for i, name := range removed {
+		removals[i] = "#r" + strconv.Itoa(i)
+		names[removals[i]] = name
+	}
+	// The service refuses an empty expression, clause or map.
+	var expression []string
 	if len(attrs) > 0 {
-		in.UpdateExpression, in.ExpressionAttributeValues = aws.String("SET "+strings.Join(clauses, ",")), values
+		expression, in.ExpressionAttributeValues = append(expression, "SET "+strings.Join(clauses, ",")), values
+	}
+	if len(removed) > 0 {
+		expression = append(expression, "REMOVE "+strings.Join(removals, ","))
+	}
+	if len(expression) > 0 {
+		in.UpdateExpression = aws.String(strings.Join(expression, " "))
 	}
 	if len(names) > 0 {
 		in.ExpressionAttributeNames = names

@@ -76,7 +76,8 @@ type WriteOptions struct {
 	Batch          bool     // Each Put and Delete goes in a batch.
 	Gate           Gate     // If there is one, every write must be a Delete.
 	UnitsPerSecond float64  // This is a ceiling on write units. Zero means none.
-	SetIfAbsent    []string // Upsert leaves these attributes alone where they exist.
+	SetIfAbsent    []string // Update and Upsert leave these attributes alone where they exist.
+	Remove         []string // Update and Upsert take these attributes off the item. There may be MaxRemovals.
 }
 
 type writeTask = task[Result]

@@ -99,6 +99,7 @@ func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifes
 		err = a.explain(err)
 		return a.failed(a.next), err
 	}
+	a.next.Fingerprint = l.fingerprintToSave(set, target)
 	result := a.succeeded()
 	if stateless {
 		result.Warnings = append(set.inputWarnings(), result.Warnings...)

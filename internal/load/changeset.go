@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -45,7 +46,10 @@ type change struct {
 // ChangeSet is all that one apply of a load may do. It never changes once it is made.
 type ChangeSet struct {
 	Options
-	index *inputIndex // It is nil if no input was read.
+	index     *inputIndex // It is nil if no input was read.
+	inputName string
+	// read is set if the input was not read only because it has not changed.
+	read func(context.Context) (*ChangeSet, error)
 	// base is what still holds of the prior manifest.
 	base *manifest.Manifest
 	// changes are in key order. A key with nothing to do has none.
@@ -66,7 +70,7 @@ type ChangeSet struct {
 // prior is nil for a first load. diff is a pure function, so the plan that is approved and
 // the one that Terraform makes again in the apply are the same.
 func diff(options Options, index *inputIndex, prior *manifest.Manifest, target Target, recheck bool) *ChangeSet {
-	s := &ChangeSet{Options: options, index: index, base: prior, rechecksAll: recheck, sparesTouched: options.OnDrift != DriftRepair}
+	s := &ChangeSet{Options: options, index: index, inputName: index.name, base: prior, rechecksAll: recheck, sparesTouched: options.OnDrift != DriftRepair}
 	if startsAfresh(options.policy(), prior, target) {
 		s.base = &manifest.Manifest{Header: manifest.Header{KeySchema: target.Layout.Keys}}
 		s.isFirst, s.rechecksAll = true, true
@@ -236,7 +240,7 @@ func (s *ChangeSet) add(c change) {
 
 // hasWork reports whether an apply would change the table or the manifest.
 func (s *ChangeSet) hasWork() bool {
-	return s.rechecksAll || len(s.changes) > s.counts[holdItem] || s.index.badDigest != s.base.BadRows
+	return s.rechecksAll || len(s.changes) > s.counts[holdItem] || (s.index != nil && s.index.badDigest != s.base.BadRows)
 }
 
 func (s *ChangeSet) deletions() int { return s.counts[removeItem] + s.counts[deleteKey] }

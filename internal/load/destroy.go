@@ -36,20 +36,24 @@ func (c *Coordinator) NoteState(options Options, prior *manifest.Manifest) {
 // without its state, and drops the warnings of that plan. So the user sees the first plan, and
 // this refuses a destroy that loses an item which that plan keeps.
 func (c *Coordinator) PlanReplacement(ctx context.Context, tableName string, target Target, prior *manifest.Manifest) error {
-	options, shown, noted := c.table(tableName).forgetPlan(prior)
+	options, planned, noted := c.table(tableName).forgetPlan(prior)
 	if !noted || target.replaces(prior) {
 		return nil
 	}
 	set, err := c.planDestroy(ctx, options, target, prior)
-	if err != nil || shown == nil || shown.set.isWorstCase {
+	if err != nil || planned == nil {
 		return err
 	}
-	lost := set.filter(func(c change) bool { return c.kind == removeItem && !shown.set.restoresOrRemoves(set.keyOf(c)) })
+	shown, err := planned.set.withRows(ctx)
+	if err != nil || shown.index == nil {
+		return err
+	}
+	lost := set.filter(func(c change) bool { return c.kind == removeItem && !shown.restoresOrRemoves(set.keyOf(c)) })
 	if len(lost) == 0 {
 		return nil
 	}
 	return fmt.Errorf("a replacement starts with a destroy, which would delete %s that the new load does not write again.%s\n\n"+
-		"Apply the change without replacing the load, or first apply `on_destroy = \"keep\"`", Count(len(lost), "item"), shown.set.listFrom(set, lost))
+		"Apply the change without replacing the load, or first apply `on_destroy = \"keep\"`", Count(len(lost), "item"), shown.listFrom(set, lost))
 }
 
 // restoresOrRemoves reports whether the key's item comes back from the set's input, or goes under the set anyway.

@@ -10,8 +10,15 @@ import (
 // checkDisagreement looks for a key whose rows in two loads cannot both hold. Terraform plans
 // in dependency order, so where one of the two has to run first, it is the earlier.
 func checkDisagreement(ctx context.Context, earlier, later *ChangeSet) ([]Warning, error) {
-	if earlier.index == nil || later.index == nil || earlier.OnDrift == DriftIgnore || (later.OnDrift == DriftIgnore && !later.hasWork()) {
+	if earlier.OnDrift == DriftIgnore || (later.OnDrift == DriftIgnore && !later.hasWork()) || !mayDisagree(earlier, later) {
 		return nil, nil
+	}
+	earlier, err := earlier.withRows(ctx)
+	if err == nil {
+		later, err = later.withRows(ctx)
+	}
+	if err != nil || earlier.index == nil || later.index == nil {
+		return nil, err
 	}
 	earlierRow, laterRow, err := findDisagreement(ctx, earlier, later)
 	if earlierRow == nil {
@@ -31,6 +38,23 @@ func checkDisagreement(ctx context.Context, earlier, later *ChangeSet) ([]Warnin
 		fmt.Sprintf("One load will undo another in table %q", later.Table),
 		fmt.Sprintf("In this plan, %s. The next plan would take that for drift. %s.", detail, remedy),
 	}}, nil
+}
+
+// mayDisagree is false where it would be a waste to read an unchanged input. Two such inputs
+// were compared when the later of them was planned, and one that shares no key cannot disagree.
+func mayDisagree(a, b *ChangeSet) bool {
+	if a.index == nil {
+		a, b = b, a
+	}
+	if a.index == nil || b.index != nil {
+		return a.index != nil
+	}
+	for c := range pairs(a.index.rows, b.base.Keys) {
+		if c.row != absent && c.entry != absent {
+			return true
+		}
+	}
+	return false
 }
 
 // findDisagreement returns the two rows of such a key, or nils.

@@ -182,11 +182,14 @@ func (h hazard) explain(giver, taker *ChangeSet, changes []change) error {
 
 // loadName tells a load from the others of its table, as far as a provider can. Terraform gives it no address.
 func (s *ChangeSet) loadName() string {
+	rows := len(s.base.Keys)
 	switch {
 	case s.isDestroy:
 		return "the load that is being destroyed"
 	case s.isWorstCase:
 		return "the load whose input cannot be read yet"
+	case s.index != nil:
+		rows = s.index.rowCount
 	}
-	return fmt.Sprintf("the load of %s (%s)", s.index.name, Count(s.index.rowCount, "row"))
+	return fmt.Sprintf("the load of %s (%s)", s.inputName, Count(rows, "row"))
 }

@@ -40,7 +40,7 @@ func buildIndex(ctx context.Context, l *Load, target source.Target, stateless bo
 	index := &inputIndex{source: l.source, target: target, name: inputName(l.input), emptyOnPurpose: l.input.Items != nil && len(l.input.Items) == 0}
 	b := indexBuilder{
 		index: index, options: l.Options, partial: l.policy().writes == someAttributes,
-		shapes: newShapeTable(l.InitialOnly, l.input.Schema), nextSizeCheck: manifest.MaxBytes,
+		shapes: newShapeTable(l.Options, l.input.Schema), nextSizeCheck: manifest.MaxBytes,
 	}
 	if stateless {
 		b.nextSizeCheck = math.MaxInt
@@ -63,6 +63,11 @@ func buildIndex(ctx context.Context, l *Load, target source.Target, stateless bo
 }
 
 func (b *indexBuilder) add(in source.Row) error {
+	for _, name := range b.options.RemoveAttributes {
+		if in.Item.Get(name).Kind() != item.KindAbsent {
+			return in.Place.Errorf("the row sets %q, which `remove_attributes` takes off the items; leave the column out with `remove_fields`", name)
+		}
+	}
 	index := b.index
 	r := row{key: in.Key, ordinal: int32(index.rowCount), bad: in.Err != nil}
 	index.rowCount++

@@ -7,8 +7,8 @@ package load
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -115,22 +115,15 @@ func (l *Load) changeSet(ctx context.Context, target Target, prior *manifest.Man
 // index reads the whole input, unless this run already has. Terraform plans a resource
 // again just before it applies it.
 func (l *Load) index(ctx context.Context, target Target, stateless bool) (*inputIndex, error) {
-	for _, name := range l.InitialOnly {
-		if target.Layout.Keys.Has(name) {
-			return nil, fmt.Errorf("`initial_only` names %q, which is a key of the table", name)
-		}
-	}
-	rowTarget := source.Target{
-		Table: table.NameOf(l.Table), Layout: target.Layout, KeysOnly: l.policy().writes == noItem,
-		TTLAttribute: target.TTLAttribute, KnownColumns: l.KnownColumns,
-	}
-	id, err := l.indexID(rowTarget, stateless)
-	if err != nil {
+	if err := l.checkAttributeLists(target.Layout.Keys); err != nil {
 		return nil, err
 	}
+	id := fmt.Sprintf("%s %q %t %t", l.fingerprint(target), l.KnownColumns, l.ShowKeys, stateless)
 	if index := l.loads.savedIndex(id); index != nil {
 		return index, nil
 	}
+	rowTarget := l.rowTarget(target)
+	rowTarget.KnownColumns = l.KnownColumns
 	index, err := buildIndex(ctx, l, rowTarget, stateless)
 	if err != nil {
 		return nil, err
@@ -139,13 +132,18 @@ func (l *Load) index(ctx context.Context, target Target, stateless bool) (*input
 	return index, nil
 }
 
-// indexID spells all that an index depends on.
-func (l *Load) indexID(target source.Target, stateless bool) (string, error) {
-	arguments := l.input
-	arguments.Content, arguments.Items = nil, nil // The digest stands for these.
-	encoded, err := json.Marshal(struct {
-		source.Input
-		source.Target
-	}{arguments, target})
-	return fmt.Sprintf("%s %s %q %q %q %t %t %t", l.bytesDigest, encoded, arguments.Schema, l.Action, l.InitialOnly, l.SkipBadRows, l.ShowKeys, stateless), err
+func (l *Load) rowTarget(target Target) source.Target {
+	return source.Target{Table: table.NameOf(l.Table), Layout: target.Layout, KeysOnly: l.policy().writes == noItem, TTLAttribute: target.TTLAttribute}
+}
+
+func (o Options) checkAttributeLists(keys item.KeySchema) error {
+	for _, key := range keys.Attrs() {
+		switch {
+		case slices.Contains(o.InitialOnly, key.Name):
+			return fmt.Errorf("`initial_only` names %q, which is a key of the table", key.Name)
+		case slices.Contains(o.RemoveAttributes, key.Name):
+			return fmt.Errorf("`remove_attributes` names %q, which is a key of the table", key.Name)
+		}
+	}
+	return nil
 }

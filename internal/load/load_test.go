@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/item"
@@ -118,6 +119,9 @@ func TestWideRowsAndOddNamesUpdate(t *testing.T) {
 			}
 			rows = append(rows, row+"}")
 		}
+		for i := range bulk.MaxRemovals {
+			w.RemoveAttributes = append(w.RemoveAttributes, fmt.Sprint("gone ", i))
+		}
 		w.proxy.Set(faultproxy.Faults{ServerError: 0.3})
 		w.json(rows...)
 		w.apply()
@@ -141,6 +145,28 @@ func TestInitialOnlyAttributesAreSetWhenAbsentAndNeverCompared(t *testing.T) {
 
 		w.InitialOnly = []string{"id"}
 		w.applyFails("`initial_only` names \"id\"")
+	})
+}
+
+func TestABackFillSetsOnlyWhatIsAbsentAndRemovesWhatItIsToldTo(t *testing.T) {
+	simulate(t, load.Update, func(w *world) {
+		w.InitialOnly, w.RemoveAttributes = []string{"tier"}, []string{"old.name", "status"}
+		w.put(`{"id":"a","status":1,"keep":1}`, `{"id":"b","tier":"gold","old.name":1}`, `{"id":"c","status":1}`, `{"id":"other","status":1}`)
+		w.json(`{"id":"a","tier":"basic"}`, `{"id":"b","tier":"basic"}`, `{"id":"c"}`)
+		w.expectText(w.report(), "~ id=a   status: removed, tier: added", "~ id=b   old.name: removed ")
+		w.apply()
+		want := []string{`{"id":"a","tier":"basic","keep":1}`, `{"id":"b","tier":"gold"}`, `{"id":"c"}`, `{"id":"other","status":1}`}
+		w.expect(want...)
+
+		w.put(`{"id":"c","status":2}`)
+		w.expectText(w.report(), "~ id=c   status: removed   (changed outside Terraform)")
+		w.apply()
+		w.expect(want...)
+
+		w.json(`{"id":"a","status":1}`)
+		w.planFails(`content:1: the row sets "status"`)
+		w.RemoveAttributes = []string{"id"}
+		w.planFails("`remove_attributes` names \"id\"")
 	})
 }
 

@@ -78,7 +78,7 @@ func (t *tableLoads) endOffer(m *member, position int32) {
 func (t *tableLoads) fail(m *member, current *manifest.Manifest) *manifest.Manifest {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return current.Edited(func(key item.Key, e manifest.Entry) manifest.Entry {
+	remaining := current.Edited(func(key item.Key, e manifest.Entry) manifest.Entry {
 		position, kind := m.set.find(key)
 		if kind != removeItem || e.Status == manifest.Untracked {
 			return e
@@ -89,6 +89,8 @@ func (t *tableLoads) fail(m *member, current *manifest.Manifest) *manifest.Manif
 		m.offerEnded[position] = true
 		return e
 	})
+	remaining.Fingerprint = "" // The entries may no longer be those of any one input.
+	return remaining
 }
 
 // Abandon is for a load that was planned in this run, and has failed before it could start.

@@ -2,14 +2,14 @@ package load
 
 // Options are a load's settings, apart from its input.
 type Options struct {
-	Table       string
-	Action      Action
-	OnConflict  OnConflict
-	OnDrift     OnDrift
-	OnRemove    OnRemove
-	OnDestroy   OnDestroy
-	SkipBadRows bool
-	InitialOnly []string
+	Table                         string
+	Action                        Action
+	OnConflict                    OnConflict
+	OnDrift                       OnDrift
+	OnRemove                      OnRemove
+	OnDestroy                     OnDestroy
+	SkipBadRows                   bool
+	InitialOnly, RemoveAttributes []string
 	// MaxDeletions is nil if it is unset.
 	MaxDeletions *int
 

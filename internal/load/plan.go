@@ -15,7 +15,7 @@ import (
 // Plan is what an apply would do. Only its warnings come from live items, because
 // Terraform plans twice and demands the same values.
 type Plan struct {
-	Summary
+	Summary  // It may be empty if there is no work.
 	HasWork  bool
 	Warnings []Warning
 }
@@ -23,6 +23,10 @@ type Plan struct {
 // Plan checks the whole input against the table's layout, and compares it with prior, which
 // is nil for a first load. After an error the plan may still have warnings that explain it.
 func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest) (plan Plan, err error) {
+	if set := l.unchanged(target, prior); set != nil {
+		plan.Warnings, err = l.loads.checkNeighbours(ctx, newMember(set, target.Identity, prior), target)
+		return plan, err
+	}
 	// The answer comes while the input is being read.
 	isEmpty := make(chan bool, 1)
 	go func() { isEmpty <- startsAfresh(l.policy(), prior, target) && l.tableIsEmpty(ctx, target) }()

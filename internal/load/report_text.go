@@ -55,7 +55,7 @@ func (r *report) summary() string {
 	if r.set.isDestroy {
 		return fmt.Sprintf("This plan deletes %s from table %q", Count(r.set.deletions()-r.count(isLeftAlone), "item"), r.set.Table)
 	}
-	return fmt.Sprintf("Changes to table %q from %s", r.set.Table, r.set.index.name)
+	return fmt.Sprintf("Changes to table %q from %s", r.set.Table, r.set.inputName)
 }
 
 // detail has no tense, since Terraform prints it again in the apply. Terraform does not wrap a line that starts with a space.

@@ -33,7 +33,7 @@ func (s rowShape) written(row, before item.Item) item.Item {
 	if s.Shape == nil {
 		return row
 	}
-	after := slices.Clone(before)
+	after := slices.Clone(before.Filter(func(name string) bool { return !s.Compares(name) }))
 	for _, attr := range row {
 		if s.Compares(attr.Name) || before.Get(attr.Name).Kind() == item.KindAbsent {
 			after = after.With(attr.Name, attr.Value)
@@ -45,6 +45,7 @@ func (s rowShape) written(row, before item.Item) item.Item {
 // shapeTable gives rows with the same attributes the same shape.
 type shapeTable struct {
 	initialOnly []string
+	removed     []string
 	declared    map[string]schema.Type
 
 	all       []rowShape // The first is that of a whole item.
@@ -52,8 +53,10 @@ type shapeTable struct {
 	id        []byte
 }
 
-func newShapeTable(initialOnly []string, declared map[string]schema.Type) *shapeTable {
-	return &shapeTable{initialOnly: initialOnly, declared: declared, all: []rowShape{{}}, positions: map[string]int32{}}
+func newShapeTable(options Options, declared map[string]schema.Type) *shapeTable {
+	return &shapeTable{
+		initialOnly: options.InitialOnly, removed: options.RemoveAttributes, declared: declared, all: []rowShape{{}}, positions: map[string]int32{},
+	}
 }
 
 const (
@@ -94,6 +97,9 @@ func (t *shapeTable) positionOf(row source.Row) int32 {
 			shape.Compared = append(shape.Compared, name)
 		}
 	}
+	// An attribute that is compared, and that the row lacks, has to be absent from the item.
+	shape.Compared = append(shape.Compared, t.removed...)
+	slices.Sort(shape.Compared)
 	position := int32(len(t.all))
 	t.all, t.positions[string(t.id)] = append(t.all, shape), position
 	return position

@@ -13,7 +13,10 @@ import (
 )
 
 func (a *applier) writeOptions() bulk.WriteOptions {
-	return bulk.WriteOptions{Keys: a.next.KeySchema, Batch: a.set.Batching != BatchNever, UnitsPerSecond: a.set.UnitsPerSecond, SetIfAbsent: a.set.InitialOnly}
+	return bulk.WriteOptions{
+		Keys: a.next.KeySchema, Batch: a.set.Batching != BatchNever, UnitsPerSecond: a.set.UnitsPerSecond,
+		SetIfAbsent: a.set.InitialOnly, Remove: a.set.RemoveAttributes,
+	}
 }
 
 // write reads the input once more, and sends the rows that need a write.

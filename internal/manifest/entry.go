@@ -102,8 +102,8 @@ type Expiry uint32
 // Passed reports whether DynamoDB may have deleted the item by now.
 func (x Expiry) Passed(now time.Time) bool { return x != 0 && int64(x) <= now.Unix() }
 
-// Shape names the attributes that a row of an update or an upsert sets. Each list is
-// sorted. The nil Shape is a row that is its whole item.
+// Shape names the attributes that a row of an update or an upsert sets or removes. Each
+// list is sorted. The nil Shape is a row that is its whole item.
 type Shape struct {
 	Compared []string `json:"compared"`
 	Initial  []string `json:"initial,omitzero"`

@@ -28,6 +28,8 @@ type Header struct {
 	TTLAttribute  string         `json:"ttl_attribute,omitzero"`
 	Action        string         `json:"action"`
 
+	// Fingerprint identifies the input that the entries are of. While it stays the same, a plan need not read that input.
+	Fingerprint string `json:"fingerprint,omitzero"`
 	// BadRows is a digest of the rows that were skipped as bad.
 	BadRows uint64 `json:"bad_rows,omitzero"`
 	// These are digests of the paths of the files with rows, and of those without.

@@ -102,6 +102,17 @@ func TestPipelineOfInsertUpdateUpsertAndDelete(t *testing.T) {
 	f.table.Expect(`{"id":"a","n":2,"keep":true,"x":1}`, `{"id":"b","n":"in use again"}`)
 }
 
+func TestABackFill(t *testing.T) {
+	t.Parallel()
+	f := newLoadFixture(t)
+	f.table.Put(testenv.Item(t, `{"id":"a","status":1}`), testenv.Item(t, `{"id":"b","tier":"gold"}`))
+	f.Write("rows.csv", "id,tier\na,basic\nb,basic\n")
+	f.configure(`action_on_data = "update"`, `initial_only = ["tier"]`, `remove_attributes = ["status"]`)
+	f.Apply()
+	f.table.Expect(`{"id":"a","tier":"basic"}`, `{"id":"b","tier":"gold"}`)
+	f.ExpectEmptyPlan()
+}
+
 func TestBadRowsAndConflictsStopALoadBeforeAnyWrite(t *testing.T) {
 	t.Parallel()
 	f := newLoadFixture(t)

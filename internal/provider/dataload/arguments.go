@@ -22,16 +22,17 @@ const onErrorFail, onErrorSkip = "fail", "skip"
 
 // loadArguments are those that the resource and the action have in common.
 type loadArguments struct {
-	TableName      types.String `tfsdk:"table_name"`
-	ActionOnData   types.String `tfsdk:"action_on_data"`
-	OnConflict     types.String `tfsdk:"on_conflict"`
-	OnError        types.String `tfsdk:"on_error"`
-	InitialOnly    types.Set    `tfsdk:"initial_only"`
-	UseBatch       types.Bool   `tfsdk:"use_batch"`
-	UnitsPerSecond types.Int64  `tfsdk:"max_write_units_per_second"`
-	MaxDeletions   types.Int64  `tfsdk:"max_deletions"`
-	ShowKeys       types.Bool   `tfsdk:"show_keys"`
-	ShowValues     types.Bool   `tfsdk:"show_values"`
+	TableName        types.String `tfsdk:"table_name"`
+	ActionOnData     types.String `tfsdk:"action_on_data"`
+	OnConflict       types.String `tfsdk:"on_conflict"`
+	OnError          types.String `tfsdk:"on_error"`
+	InitialOnly      types.Set    `tfsdk:"initial_only"`
+	RemoveAttributes types.Set    `tfsdk:"remove_attributes"`
+	UseBatch         types.Bool   `tfsdk:"use_batch"`
+	UnitsPerSecond   types.Int64  `tfsdk:"max_write_units_per_second"`
+	MaxDeletions     types.Int64  `tfsdk:"max_deletions"`
+	ShowKeys         types.Bool   `tfsdk:"show_keys"`
+	ShowValues       types.Bool   `tfsdk:"show_values"`
 	inputArguments
 }
 
@@ -41,15 +42,16 @@ func (a *loadArguments) action() load.Action {
 
 func (a *loadArguments) options() load.Options {
 	options := load.Options{
-		Table:          a.TableName.ValueString(),
-		Action:         a.action(),
-		OnConflict:     cmp.Or(load.OnConflict(a.OnConflict.ValueString()), load.ConflictError),
-		SkipBadRows:    a.OnError.ValueString() == onErrorSkip,
-		InitialOnly:    values.Strings(a.InitialOnly.Elements()),
-		Batching:       batching(a.UseBatch),
-		UnitsPerSecond: float64(a.UnitsPerSecond.ValueInt64()),
-		ShowKeys:       a.showKeys().ValueBool(),
-		ShowValues:     a.ShowValues.ValueBool(),
+		Table:            a.TableName.ValueString(),
+		Action:           a.action(),
+		OnConflict:       cmp.Or(load.OnConflict(a.OnConflict.ValueString()), load.ConflictError),
+		SkipBadRows:      a.OnError.ValueString() == onErrorSkip,
+		InitialOnly:      values.Strings(a.InitialOnly.Elements()),
+		RemoveAttributes: values.Strings(a.RemoveAttributes.Elements()),
+		Batching:         batching(a.UseBatch),
+		UnitsPerSecond:   float64(a.UnitsPerSecond.ValueInt64()),
+		ShowKeys:         a.showKeys().ValueBool(),
+		ShowValues:       a.ShowValues.ValueBool(),
 	}
 	if !a.MaxDeletions.IsNull() && !a.MaxDeletions.IsUnknown() {
 		options.MaxDeletions = new(int(a.MaxDeletions.ValueInt64()))
@@ -92,8 +94,10 @@ func (a *loadArguments) open(ctx context.Context, coordinator *load.Coordinator,
 func (a *loadArguments) validate(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) {
 	const summary = "Invalid arguments for a load"
 	if !a.ActionOnData.IsUnknown() {
-		if a.action() != load.Upsert && len(a.InitialOnly.Elements()) > 0 {
-			diags.AddAttributeError(path.Root("initial_only"), summary, "`initial_only` needs `action_on_data = \"upsert\"`.")
+		for name, set := range map[string]types.Set{"initial_only": a.InitialOnly, "remove_attributes": a.RemoveAttributes} {
+			if a.action() != load.Upsert && a.action() != load.Update && len(set.Elements()) > 0 {
+				diags.AddAttributeError(path.Root(name), summary, fmt.Sprintf("`%s` needs an `action_on_data` of \"update\" or \"upsert\".", name))
+			}
 		}
 		if a.action() != load.Insert && !a.OnConflict.IsNull() && !a.OnConflict.IsUnknown() {
 			diags.AddAttributeWarning(path.Root("on_conflict"), "`on_conflict` has no effect",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -14,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/load"
 )
 
@@ -81,7 +83,12 @@ func loadArgumentSchemas(withDefaults bool) map[string]schema.Attribute {
 			"A bad row never causes a deletion.", onErrorFail, onErrorSkip),
 		"initial_only": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
-			MarkdownDescription: "For `upsert`: attributes that are set when absent and never compared, because operators or the application own them. None by default.",
+			MarkdownDescription: "For `update` and `upsert`: attributes that are set when absent and never compared, because operators or the application own them. None by default.",
+		},
+		"remove_attributes": schema.SetAttribute{
+			Optional: true, ElementType: types.StringType,
+			Validators:          []validator.Set{setvalidator.SizeAtMost(bulk.MaxRemovals), setvalidator.ValueStringsAre(stringvalidator.LengthAtLeast(1))},
+			MarkdownDescription: "For `update` and `upsert`: up to 100 top-level attributes to take off each row's item. One that comes back is drift. None by default.",
 		},
 		"use_batch": schema.BoolAttribute{
 			Optional: true, Computed: withDefaults,

@@ -83,14 +83,18 @@ func (o *options) check(stored *row) error {
 	return failure
 }
 
-// update returns attributes after the SET expression.
+// update returns attributes after an expression of a SET clause, a REMOVE clause, or both in that order.
 func (o *options) update(attributes []byte, isKey func(name string) bool) ([]byte, error) {
-	rest, ok := strings.CutPrefix(o.UpdateExpression, "SET ")
+	assignments, removals, _ := strings.Cut(o.UpdateExpression, "REMOVE ")
+	rest, ok := strings.CutPrefix(strings.TrimSpace(assignments), "SET ")
 	if !ok && rest != "" {
 		return nil, unknownExpression(rest)
 	}
 	var members [][]byte
 	assigned := map[string]bool{}
+	for _, placeholder := range placeholderPattern.FindAllString(removals, -1) {
+		assigned[o.ExpressionAttributeNames[placeholder]] = true
+	}
 	for rest != "" {
 		match := assignmentPattern.FindStringSubmatch(rest)
 		if match == nil {
