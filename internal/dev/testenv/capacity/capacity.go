@@ -6,10 +6,12 @@ import (
 	"time"
 )
 
-// Limits are in units a second, with one second of burst. Zero is no limit.
+// Limits are in units a second, and zero is no limit.
 type Limits struct {
 	WriteUnits, ReadUnits                   float64 // These apply to each table.
 	PartitionWriteUnits, PartitionReadUnits float64 // These apply to each partition key.
+	// Burst is how many seconds of unused capacity are saved up. The default is one, and AWS saves up to 300.
+	Burst float64
 }
 
 // WriteUnits is the cost of writing an item of this size.
@@ -75,7 +77,7 @@ type bucket struct {
 }
 
 func (m *Meter) refilled(key scope, rate float64) *bucket {
-	now, burst := time.Now(), max(rate, 1)
+	now, burst := time.Now(), max(rate*max(m.limits.Burst, 1), 1)
 	b := m.buckets[key]
 	if b == nil {
 		b = &bucket{balance: burst, at: now}

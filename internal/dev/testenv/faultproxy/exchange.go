@@ -26,6 +26,13 @@ type exchange struct {
 
 // carryOut forwards the entries that the faults and limits let through, and hands back the rest.
 func (x *exchange) carryOut() *httptest.ResponseRecorder {
+	reply := x.forwardWhatFits()
+	throttled := reply.Code != http.StatusOK && bytes.Contains(reply.Body.Bytes(), []byte(wire.ErrThrottled.Code))
+	x.proxy.locked(func() { x.record.Throttled = throttled || x.record.Refused > 0 })
+	return reply
+}
+
+func (x *exchange) forwardWhatFits() *httptest.ResponseRecorder {
 	taken, refused := x.split()
 	x.proxy.locked(func() { x.record.Refused = len(refused) })
 	if len(taken) == 0 && len(refused) > 0 {

@@ -23,12 +23,18 @@ const (
 	Unavailable        Fault = "ServiceUnavailable"
 	ExpiredToken       Fault = "ExpiredTokenException"
 	AccessDenied       Fault = "AccessDeniedException"
+	IndexThrottled     Fault = "index throttled" // The index ThrottledIndex is short of write capacity.
+	KeyDisabled        Fault = "KMS key disabled"
+	KeyDenied          Fault = "KMS key denied"
 	LostReply          Fault = "lost reply"   // The call is carried out, and then the connection closes.
 	CutBody            Fault = "cut body"     // The call is carried out, and the reply ends halfway.
 	BadChecksum        Fault = "bad checksum" // The call is carried out, and the reply fails its CRC.
 	Stall              Fault = "stall"        // The call is never answered.
 	Hold               Fault = "hold"         // The call waits for the next Set, and then passes if the client is still there.
 )
+
+// ThrottledIndex is the index that IndexThrottled names.
+const ThrottledIndex = "by-owner"
 
 // refusal returns the reply for a fault that is an error code. Any other code will do as a Fault too.
 func (f Fault) refusal(call Call) *wire.Error {
@@ -42,6 +48,15 @@ func (f Fault) refusal(call Call) *wire.Error {
 		refusal.Message = "The security token included in the request is expired"
 	case AccessDenied:
 		refusal.Message = "User is not authorized to perform: dynamodb:" + call.Operation + " on resource: table/" + call.Table
+	case IndexThrottled:
+		refusal.Code, refusal.Reasons = wire.ErrThrottled.Code, []wire.ThrottlingReason{{
+			Reason:   "IndexWriteProvisionedThroughputExceeded",
+			Resource: "arn:aws:dynamodb:us-east-1:000000000000:table/" + call.Table + "/index/" + ThrottledIndex,
+		}}
+	case KeyDisabled:
+		refusal = wire.Invalid("KMS key disabled error: the key of table %s is disabled", call.Table)
+	case KeyDenied:
+		refusal.Code, refusal.Message = string(AccessDenied), "KMS key access denied error: kms:Decrypt is not allowed"
 	}
 	return refusal
 }
@@ -62,6 +77,8 @@ type Faults struct {
 	NeverTake []item.Item
 	// Limits throttle what exceeds them.
 	Limits capacity.Limits
+	// Line slows down every call.
+	Line Line
 
 	// Hook sees each call first, and may choose its fault. It runs concurrently, and may block.
 	Hook Hook

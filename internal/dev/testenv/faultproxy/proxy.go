@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"terraform-provider-dynamodb/internal/dev/testenv/capacity"
 	"terraform-provider-dynamodb/internal/dev/testenv/wire"
@@ -34,6 +35,7 @@ type Proxy struct {
 type settings struct {
 	Faults
 	meter         *capacity.Meter
+	up, down      *lane
 	partitionKeys sync.Map // This maps a table's name to the name of its partition key.
 	replaced      chan struct{}
 }
@@ -82,7 +84,10 @@ func (p *Proxy) Seed(seed uint64) {
 
 // Set replaces the faults, and lets held calls go on.
 func (p *Proxy) Set(faults Faults) {
-	old := p.settings.Swap(&settings{Faults: faults, meter: capacity.NewMeter(faults.Limits), replaced: make(chan struct{})})
+	old := p.settings.Swap(&settings{
+		Faults: faults, meter: capacity.NewMeter(faults.Limits), replaced: make(chan struct{}),
+		up: &lane{bitsPerSecond: faults.Line.Up}, down: &lane{bitsPerSecond: faults.Line.Down},
+	})
 	if old != nil {
 		close(old.replaced)
 	}
@@ -109,11 +114,12 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	x := &exchange{proxy: p, settings: p.settings.Load(), http: r, Request: request}
+	w = x.settings.overLine(w, r, len(request.Body))
 	if request.Operation == "" {
 		relay(w, x.forward(r.Header, request.Body))
 		return
 	}
-	call := Call{Operation: request.Operation, Table: request.Table, Items: len(request.Entries), Options: string(request.Options)}
+	call := Call{Operation: request.Operation, Table: request.Table, Items: len(request.Entries), Options: string(request.Options), Bytes: len(request.Body), At: time.Now()}
 	fault := p.choose(x.settings, call)
 	call.Fault = fault
 	x.record = &call
@@ -138,8 +144,8 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		reply := x.carryOut()
 		reply.Header().Set("X-Amz-Crc32", "1")
 		relay(w, reply)
-	case ThroughputExceeded, Throttling, RequestLimit:
-		p.locked(func() { call.Refused = call.Items })
+	case ThroughputExceeded, Throttling, RequestLimit, IndexThrottled:
+		p.locked(func() { call.Refused, call.Throttled = call.Items, true })
 		fallthrough
 	default:
 		wire.Fail(w, fault.refusal(call))

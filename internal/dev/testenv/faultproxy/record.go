@@ -11,11 +11,14 @@ type Call struct {
 	Operation, Table string
 	Items            int    // This counts the items or keys in the request.
 	Options          string // These are the request's other parameters, as a JSON object.
+	Bytes            int    // This is the size of the request's body.
+	At               time.Time
 
 	// The remaining fields are the outcome, which a Hook does not see yet.
 	Fault            Fault
-	Written, Deleted int // These count what the endpoint carried out, even if the reply was lost.
-	Refused          int // This counts the items or keys that were handed back or throttled.
+	Written, Deleted int  // These count what the endpoint carried out, even if the reply was lost.
+	Refused          int  // This counts the items or keys that were handed back or throttled.
+	Throttled        bool // The call, or a part of it, was refused for capacity, here or by the endpoint.
 }
 
 // Calls is a record in order of arrival.
@@ -34,6 +37,17 @@ func (c Calls) Deleted() int { return c.sum(func(call Call) int { return call.De
 
 // Refused counts the items and keys handed back or throttled.
 func (c Calls) Refused() int { return c.sum(func(call Call) int { return call.Refused }) }
+
+// Bytes sums the sizes of the requests.
+func (c Calls) Bytes() int { return c.sum(func(call Call) int { return call.Bytes }) }
+
+// FirstThrottle returns when a call was first throttled. It is the zero time if none was.
+func (c Calls) FirstThrottle() time.Time {
+	if i := slices.IndexFunc(c, func(call Call) bool { return call.Throttled }); i >= 0 {
+		return c[i].At
+	}
+	return time.Time{}
+}
 
 func (c Calls) sum(of func(Call) int) (total int) {
 	for _, call := range c {

@@ -15,6 +15,13 @@ type Error struct {
 	Code, Message string
 	Status        int             // Zero means 400.
 	Item          json.RawMessage // A failed condition may return the item.
+	Reasons       []ThrottlingReason
+}
+
+// ThrottlingReason says which table or index, by its ARN, is behind a throttle, and why.
+type ThrottlingReason struct {
+	Reason   string `json:"reason"`
+	Resource string `json:"resource"`
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
@@ -52,10 +59,11 @@ func Fail(w http.ResponseWriter, err error) {
 		refusal = &Error{Code: "SerializationException", Message: err.Error()}
 	}
 	Reply(w, cmp.Or(refusal.Status, http.StatusBadRequest), Marshal(struct {
-		Type    string          `json:"__type"`
-		Message string          `json:"message"`
-		Item    json.RawMessage `json:",omitempty"`
-	}{"com.amazonaws.dynamodb.v20120810#" + refusal.Code, refusal.Message, refusal.Item}))
+		Type              string             `json:"__type"`
+		Message           string             `json:"message"`
+		Item              json.RawMessage    `json:",omitempty"`
+		ThrottlingReasons []ThrottlingReason `json:",omitempty"`
+	}{"com.amazonaws.dynamodb.v20120810#" + refusal.Code, refusal.Message, refusal.Item, refusal.Reasons}))
 }
 
 // Marshal encodes a value whose type JSON can hold.
