@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
 	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/dev/testenv/capacity"
@@ -26,6 +28,7 @@ type world struct {
 	*testing.T
 	db     *memdb.DB
 	proxy  *faultproxy.Proxy
+	api    *dynamodb.Client
 	client *bulk.Client
 }
 
@@ -39,7 +42,7 @@ func simulate(t *testing.T, test func(w world)) {
 		if err := emulator.CreateTable(t.Context(), api, tableName, keys); err != nil {
 			t.Fatal(err)
 		}
-		w := world{t, db, proxy, bulk.New(api, tableName)}
+		w := world{t, db, proxy, api, bulk.New(api, tableName, bulk.Options{})}
 		w.limit(capacity.Limits{})
 		test(w)
 	})
@@ -121,7 +124,7 @@ func TestPaceSettlesAtWhatTheTableTakes(t *testing.T) {
 		"a capped table":     {capacity.Limits{WriteUnits: 4000}, 40000, 40000, 4000, 0.25},
 		"a smaller table":    {capacity.Limits{WriteUnits: 500}, 15000, 15000, 500, 0.3},
 		"hot partition keys": {capacity.Limits{PartitionWriteUnits: 500}, 24000, 12, 6000, 0.5},
-		"five write units":   {capacity.Limits{WriteUnits: 5}, 1000, 1000, 5, 50},
+		"five write units":   {capacity.Limits{WriteUnits: 5}, 1000, 1000, 5, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(w world) {

@@ -3,24 +3,34 @@
 package bulk
 
 import (
-	"context"
+	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-
-	"terraform-provider-dynamodb/internal/connect"
 )
 
 // Client does one job on one table, and keeps that job's totals.
 type Client struct {
-	api    *dynamodb.Client
-	table  string
-	stalls stallDetector
+	api         *dynamodb.Client
+	table       string
+	limits      *Limits
+	readCeiling *ceiling
+	itemSize    atomic.Int64 // This is the mean size of the items read last, or zero before any.
 
 	mu     sync.Mutex
 	totals Totals
+}
+
+// Options say how much of a table a client may use.
+type Options struct {
+	// Limits are shared with the table's other clients. If they are nil, the client learns alone.
+	Limits *Limits
+	// MaxReadUnits is a ceiling in units a second. If it is zero, a throttle on a
+	// provisioned table holds the reads to half of its capacity.
+	MaxReadUnits float64
 }
 
 // Totals sums up a client's calls.
@@ -31,12 +41,17 @@ type Totals struct {
 }
 
 // New returns a client for the named table.
-func New(api *dynamodb.Client, table string) *Client {
+func New(api *dynamodb.Client, table string, options Options) *Client {
 	forBulk := func(options *dynamodb.Options) {
 		options.Retryer, options.RetryMaxAttempts = aws.NopRetryer{}, 0
 		options.HTTPClient = singleWrite{HTTPClient: options.HTTPClient}
 	}
-	return &Client{api: dynamodb.New(api.Options(), forBulk), table: table}
+	c := &Client{api: dynamodb.New(api.Options(), forBulk), table: table, limits: cmp.Or(options.Limits, newLimits(0))}
+	c.readCeiling = &c.limits.readCeiling
+	if options.MaxReadUnits > 0 {
+		c.readCeiling = &ceiling{schedule: schedule{rate: options.MaxReadUnits}}
+	}
+	return c
 }
 
 // Totals returns the totals so far.
@@ -53,26 +68,11 @@ func (c *Client) addTotals(more Totals) {
 	c.totals.WriteUnits += more.WriteUnits
 }
 
-// retry repeats call until it succeeds, fails for good, or the job has stalled.
-func (c *Client) retry(ctx context.Context, call func() (units float64, err error)) error {
-	for failures := 1; ; failures++ {
-		units, err := call()
-		switch {
-		case err == nil:
-			c.stalls.recordProgress(units)
-			return nil
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case !connect.Throttled(err) && !connect.Transient(err):
-			return err
-		}
-		c.addTotals(Totals{Retries: 1})
-		if err := c.stalls.recordFailure(err); err != nil {
-			return err
-		}
-		if err := connect.Sleep(ctx, connect.Backoff(failures)); err != nil {
-			return err
-		}
+func (c *Client) readBudget() budget { return budget{&c.limits.pacers[reads], c.readCeiling} }
+
+func (c *Client) recordItemSizes(items, bytes int) {
+	if items > 0 {
+		c.itemSize.Store(int64(bytes / items))
 	}
 }
 

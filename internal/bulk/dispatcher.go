@@ -1,35 +1,32 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
+	"fmt"
 	"slices"
 	"time"
 
 	"terraform-provider-dynamodb/internal/connect"
 )
 
+// The window is how many calls may be in flight. It starts small, so that a small
+// table is not flooded before it can throttle.
 const (
-	// The window is how many calls may be in flight. It starts small, so that a small
-	// table is not flooded before it can throttle.
 	firstWindow = 16
 	maxWindow   = 256
-
-	maxBytesInFlight = 8 << 20
-
-	// A call that fails this slowly may have been starved by the others on a slow network.
-	slowCall = 10 * time.Second
 )
 
 var errUnprocessed = errors.New("the table keeps handing items back unprocessed")
 
 // batch holds the tasks of one call, and later its reply.
 type batch[T any] struct {
-	tasks []*task[T]
-	size  int
-	units float64
-	round *round
+	tasks       []*task[T]
+	size        int
+	units       units
+	rounds      [len(directions)]*round
+	bytesAtCall int
 
 	reply[T]
 	took time.Duration
@@ -38,8 +35,17 @@ type batch[T any] struct {
 // reply is the result of a call. Unless err is set, every task not in remaining is done.
 type reply[T any] struct {
 	remaining []*task[T]
-	consumed  float64
+	used      [len(directions)]usage
 	err       error
+}
+
+// failedReply is the reply to a call for that many items that failed as a whole.
+func failedReply[T any](way direction, items int, err error) reply[T] {
+	r := reply[T]{err: err}
+	if connect.Throttled(err) {
+		r.used[way] = usage{items: items, refused: items}
+	}
+	return r
 }
 
 // dispatcher carries tasks to the table in concurrent calls, and sends again what did not
@@ -47,21 +53,33 @@ type reply[T any] struct {
 type dispatcher[T any] struct {
 	client      *Client
 	batchSize   int
-	ceiling     float64 // The ceiling is in units a second. Zero means none.
+	budgets     [len(directions)]budget
+	line        line
+	window      float64
 	send        func(context.Context, []*task[T]) reply[T]
 	onDone      func(*task[T]) error
 	onAbandoned func(*task[T]) // If the job fails, this gets each task that was tried and is not done.
+	// If a task can take any size, resize fits its batch to the limits of the moment.
+	resize func(b *batch[T], maxBytes int, maxUnits units)
 
-	queue           queue[T]
-	freeTasks       *task[T] // This list holds finished tasks, whose memory new ones reuse.
-	pacer           pacer
-	ceilingSchedule schedule // This spaces calls out to stay under the ceiling.
-	window          float64
-	inFlight        int
-	bytesInFlight   int
-	workers         int
-	calls           chan batch[T]
-	replies         chan batch[T]
+	queue       queue[T]
+	freeTasks   *task[T] // This list holds finished tasks, whose memory new ones reuse.
+	stalls      stallDetector
+	throttledBy string // This is what the latest throttle with reasons has named.
+	inFlight    int
+	workers     int
+	calls       chan batch[T]
+	replies     chan batch[T]
+}
+
+// newDispatcher returns a dispatcher that is ready to read.
+func newDispatcher[T any](c *Client, batchSize int, send func(context.Context, []*task[T]) reply[T]) *dispatcher[T] {
+	return &dispatcher[T]{
+		client: c, batchSize: batchSize, send: send,
+		budgets: [...]budget{reads: c.readBudget(), writes: {}},
+		line:    line{maxBytes: maxBytesInFlight}, window: firstWindow, stalls: stallDetector{limits: c.limits},
+		onDone: func(*task[T]) error { return nil }, onAbandoned: func(*task[T]) {},
+	}
 }
 
 func (d *dispatcher[T]) newTask() *task[T] {
@@ -76,7 +94,6 @@ func (d *dispatcher[T]) newTask() *task[T] {
 
 // run sends every task that produce submits. When it returns, no call is in flight.
 func (d *dispatcher[T]) run(ctx context.Context, produce func(submit func(*task[T]) error) error) error {
-	d.window = firstWindow
 	d.calls, d.replies = make(chan batch[T], maxWindow), make(chan batch[T], maxWindow)
 	defer close(d.calls)
 
@@ -95,6 +112,10 @@ func (d *dispatcher[T]) run(ctx context.Context, produce func(submit func(*task[
 	if err != nil {
 		d.drain(ctx)
 	}
+	ranOutOfTime := errors.Is(err, errStalled) || (err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded))
+	if ranOutOfTime && d.throttledBy != "" {
+		return fmt.Errorf("%w (throttled by %s)", err, d.throttledBy)
+	}
 	return err
 }
 
@@ -104,10 +125,10 @@ func (d *dispatcher[T]) step(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	var turn <-chan time.Time
-	if len(d.replies) == 0 && d.queue.length > 0 && d.inFlight < int(d.window) && d.bytesInFlight < maxBytesInFlight {
-		wait := max(time.Until(d.pacer.next), time.Until(d.ceilingSchedule.next))
+	if len(d.replies) == 0 && d.queue.length > 0 && d.inFlight < int(d.window) && d.line.hasRoom() {
+		wait, maxUnits := d.allowance()
 		if wait <= 0 {
-			d.dispatch(ctx)
+			d.dispatch(ctx, maxUnits)
 			return nil
 		}
 		turn = time.After(wait)
@@ -121,27 +142,35 @@ func (d *dispatcher[T]) step(ctx context.Context) error {
 	return nil
 }
 
-func (d *dispatcher[T]) dispatch(ctx context.Context) {
-	maxUnits := math.Inf(1)
-	if d.ceiling > 0 {
-		maxUnits = d.ceiling / 10
+// allowance returns how long the next call must wait, and what it may cost. It may cost
+// nothing in a direction that its first task does not use, as it has not waited for that.
+func (d *dispatcher[T]) allowance() (wait time.Duration, maxUnits units) {
+	for _, way := range directions {
+		if d.queue.head().units[way] > 0 {
+			waitHere, rate := d.budgets[way].allowance()
+			wait, maxUnits[way] = max(wait, waitHere), rate*timePerCall.Seconds()
+		}
 	}
-	b := d.queue.nextBatch(d.batchSize, maxUnits)
-	b.round = d.pacer.recordCall(b.units)
-	d.chargeToCeiling(b.units)
+	return wait, maxUnits
+}
+
+func (d *dispatcher[T]) dispatch(ctx context.Context, maxUnits units) {
+	b := d.queue.nextBatch(d.batchSize, d.line.bytesPerCall(), maxUnits)
+	if d.resize != nil {
+		d.resize(&b, d.line.bytesPerCall(), maxUnits)
+	}
+	for _, way := range directions {
+		if b.units[way] > 0 {
+			b.rounds[way] = d.budgets[way].spend(b.units[way])
+		}
+	}
+	b.bytesAtCall = d.line.recordCall(b.size)
 	d.inFlight++
-	d.bytesInFlight += b.size
 	if d.workers < d.inFlight {
 		d.workers++
 		go d.runWorker(ctx)
 	}
 	d.calls <- b
-}
-
-func (d *dispatcher[T]) chargeToCeiling(units float64) {
-	if d.ceiling > 0 && units > 0 {
-		d.ceilingSchedule.reserve(timeFor(units, d.ceiling))
-	}
 }
 
 func (d *dispatcher[T]) runWorker(ctx context.Context) {
@@ -160,51 +189,49 @@ func (d *dispatcher[T]) runWorker(ctx context.Context) {
 // receive takes in a reply. It returns an error only if the job must stop.
 func (d *dispatcher[T]) receive(ctx context.Context, b batch[T]) error {
 	d.inFlight--
-	d.bytesInFlight -= b.size
+	d.line.recordReply(b.size, b.bytesAtCall, b.took)
+	for _, way := range directions {
+		if b.units[way] > 0 {
+			d.budgets[way].settle(b.rounds[way], b.units[way], b.used[way])
+		}
+	}
 	if b.err != nil {
 		b.remaining = b.tasks
 	}
 	progress := len(b.remaining) < len(b.tasks)
-	d.requeue(b, progress)
-	if progress {
-		d.client.stalls.recordProgress(b.consumed)
-		d.chargeToCeiling(b.consumed - b.units) // Indexes and replaced items cost more than the estimate.
-		d.window = min(d.window+0.5, maxWindow)
-	}
+	d.requeue(b)
 
 	switch {
-	case b.err == nil || connect.Throttled(b.err):
-		d.pacer.recordReply(b.round, len(b.tasks), len(b.remaining))
+	case b.err == nil:
+	case connect.Throttled(b.err):
+		d.throttledBy = cmp.Or(connect.ThrottledBy(b.err), d.throttledBy)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(b.err, errSplitBatch):
 		return nil
 	case !connect.Transient(b.err):
 		return b.err
-	case b.took > slowCall:
-		d.window = max(d.window/2, 1)
 	}
 	if len(b.remaining) > 0 {
 		d.client.addTotals(Totals{Retries: 1})
 	}
-	switch {
-	case progress:
-		return d.finish(b)
-	case b.err != nil:
-		return d.client.stalls.recordFailure(b.err)
+	if !progress {
+		return d.stalls.recordFailure(cmp.Or(b.err, errUnprocessed))
 	}
-	return d.client.stalls.recordFailure(errUnprocessed)
+	d.stalls.recordProgress(max(b.used[reads].units, b.used[writes].units))
+	d.window = min(d.window+0.5, maxWindow)
+	return d.finish(b)
 }
 
 // errSplitBatch asks for the batch's tasks to be sent again one by one, to find the invalid one.
 var errSplitBatch = errors.New("one task spoils the batch")
 
-func (d *dispatcher[T]) requeue(b batch[T], progress bool) {
+func (d *dispatcher[T]) requeue(b batch[T]) {
 	for _, t := range b.remaining {
 		t.tried = true
 		t.sendAlone = t.sendAlone || errors.Is(b.err, errSplitBatch)
-		if progress {
-			t.failures = 0
+		if b.err == nil || connect.Throttled(b.err) {
+			t.failures = 0 // The pacer spaces these out.
 		} else {
 			t.failures++
 		}

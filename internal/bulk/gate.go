@@ -18,14 +18,14 @@ type Gate interface {
 }
 
 func (w writer) sendThroughGate(ctx context.Context, tasks []*writeTask) reply[Result] {
-	unread, err := w.readBefore(ctx, tasks)
-	if err != nil {
-		return reply[Result]{err: err}
+	look := w.readBefore(ctx, tasks)
+	if look.err != nil {
+		return look
 	}
 	var admitted []*writeTask
 	for _, t := range tasks {
 		switch {
-		case slices.Contains(unread, t):
+		case slices.Contains(look.remaining, t):
 		case w.Gate.Enter(t.work.ID, t.work.Before):
 			t.work.Outcome = Written
 			admitted = append(admitted, t)
@@ -40,12 +40,12 @@ func (w writer) sendThroughGate(ctx context.Context, tasks []*writeTask) reply[R
 	for _, t := range admitted {
 		w.Gate.Leave(t.work.ID)
 	}
-	r.remaining = append(r.remaining, unread...)
+	r.remaining, r.used[reads] = append(r.remaining, look.remaining...), look.used[reads]
 	return r
 }
 
-// readBefore fills in Before where it is wanted. It returns the tasks that the table handed back unread.
-func (w writer) readBefore(ctx context.Context, tasks []*writeTask) ([]*writeTask, error) {
+// readBefore fills in Before where it is wanted.
+func (w writer) readBefore(ctx context.Context, tasks []*writeTask) reply[Result] {
 	var wanted []*writeTask
 	for _, t := range tasks {
 		if t.work.WantBefore {
@@ -54,7 +54,7 @@ func (w writer) readBefore(ctx context.Context, tasks []*writeTask) ([]*writeTas
 		}
 	}
 	if len(wanted) == 0 {
-		return nil, nil
+		return reply[Result]{}
 	}
 	return getBatch(ctx, w.Client, w.Keys, wanted, keyOfWrite, func(t *writeTask, it item.Item) { t.work.Before = it })
 }

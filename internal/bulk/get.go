@@ -1,8 +1,8 @@
 package bulk
 
 import (
+	"cmp"
 	"context"
-	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -15,35 +15,29 @@ const (
 	maxKeysInBatch = 100
 	readUnitBytes  = 4096
 
+	// A reply has room for 1 MB from one partition. From this size on, the next item may not
+	// have fitted, so keys that are handed back are no sign of throttling.
+	fullReplyBytes = 1<<20 - item.MaxSize
+
 	// Until a reply shows their size, items are assumed to be large, which bounds memory.
 	firstSizeGuess = 40 << 10
 )
 
-// getter sends the calls of one Get. The work of each task is a position in keys.
-type getter struct {
-	*Client
-	schema   item.KeySchema
-	keys     []item.Key
-	visit    func(int, item.Item)
-	itemSize atomic.Int64
-}
-
 // Get reads the items with the given keys, consistently. It calls visit, concurrently,
 // with each item that exists and the position of its key.
 func (c *Client) Get(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) error {
-	g := &getter{Client: c, schema: schema, keys: keys, visit: visit}
-	g.itemSize.Store(firstSizeGuess)
-	d := dispatcher[int]{
-		client: c, batchSize: maxKeysInBatch, send: g.send,
-		onDone: func(*task[int]) error { return nil }, onAbandoned: func(*task[int]) {},
-	}
+	// The work of each task is a position in keys.
+	keyAt := func(i *int) item.Key { return keys[*i] }
+	d := newDispatcher(c, maxKeysInBatch, func(ctx context.Context, tasks []*task[int]) reply[int] {
+		return getBatch(ctx, c, schema, tasks, keyAt, func(t *task[int], it item.Item) { visit(t.work, it) })
+	})
 	return d.run(ctx, func(submit func(*task[int]) error) error {
 		// Neighbours tend to share a partition, so go through the keys in strides.
 		stride := len(keys)/maxKeysInBatch + 1
 		for start := range stride {
 			for i := start; i < len(keys); i += stride {
-				t := d.newTask()
-				t.work, t.size, t.units = i, int(g.itemSize.Load()), 1
+				t, size := d.newTask(), int(c.itemSize.Load())
+				t.work, t.size, t.units[reads] = i, cmp.Or(size, firstSizeGuess), readUnits(size)
 				if err := submit(t); err != nil {
 					return err
 				}
@@ -53,39 +47,29 @@ func (c *Client) Get(ctx context.Context, schema item.KeySchema, keys []item.Key
 	})
 }
 
-func (g *getter) keyAt(i *int) item.Key { return g.keys[*i] }
+// readUnits is the cost of a consistent read of one item or one page.
+func readUnits(bytes int) float64 { return float64(max((bytes+readUnitBytes-1)/readUnitBytes, 1)) }
 
-func (g *getter) send(ctx context.Context, tasks []*task[int]) reply[int] {
-	found, size := 0, 0
-	unread, err := getBatch(ctx, g.Client, g.schema, tasks, g.keyAt, func(t *task[int], it item.Item) {
-		found++
-		size += it.Size()
-		g.visit(t.work, it)
-	})
-	if err != nil {
-		return reply[int]{err: err}
-	}
-	g.itemSize.Store(int64(size / max(found, 1)))
-	return reply[int]{remaining: unread, consumed: float64(len(tasks) - len(unread) + size/readUnitBytes)}
-}
-
-// getBatch reads the items of tasks in one call. It returns the tasks that the table handed back unread.
-func getBatch[T any](ctx context.Context, c *Client, schema item.KeySchema, tasks []*task[T], keyOf func(*T) item.Key, visit func(*task[T], item.Item)) ([]*task[T], error) {
+// getBatch reads the items of tasks in one call.
+func getBatch[T any](ctx context.Context, c *Client, schema item.KeySchema, tasks []*task[T], keyOf func(*T) item.Key, visit func(*task[T], item.Item)) reply[T] {
 	request := types.KeysAndAttributes{ConsistentRead: aws.Bool(true), Keys: make([]map[string]types.AttributeValue, len(tasks))}
 	for i, t := range tasks {
 		request.Keys[i] = schema.Item(keyOf(&t.work)).SDK()
 	}
 	out, err := c.api.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{c.table: request}})
 	if err != nil {
-		return nil, err
+		return failedReply[T](reads, len(tasks), err)
 	}
+	found, bytes, cost := 0, 0, 0.0
 	for _, items := range out.Responses { // The map's key may be the table's name or its ARN.
 		for _, attributes := range items {
 			it := item.FromSDK(attributes)
 			t, err := taskFor(schema, it, tasks, keyOf)
 			if err != nil {
-				return nil, err
+				return reply[T]{err: err}
 			}
+			size := it.Size()
+			found, bytes, cost = found+1, bytes+size, cost+readUnits(size)
 			visit(t, it)
 		}
 	}
@@ -93,5 +77,13 @@ func getBatch[T any](ctx context.Context, c *Client, schema item.KeySchema, task
 	for _, rest := range out.UnprocessedKeys {
 		unprocessed = append(unprocessed, rest.Keys...)
 	}
-	return unprocessedTasks(schema, unprocessed, tasks, keyOf)
+	c.recordItemSizes(found, bytes)
+	absent := len(tasks) - len(unprocessed) - found
+	var r reply[T]
+	r.used[reads] = usage{items: len(tasks), units: cost + float64(absent)}
+	if bytes < fullReplyBytes {
+		r.used[reads].refused = len(unprocessed)
+	}
+	r.remaining, r.err = unprocessedTasks(schema, unprocessed, tasks, keyOf)
+	return r
 }

@@ -22,7 +22,7 @@ var (
 // A scan reads small items for a twentieth of the units, but it pays for the whole table.
 // The table's item count is hours old, so it cannot tell which is cheaper. Lookup therefore
 // scans while most of what it finds is wanted, and then gets the rest by key. It also gets
-// by key if the scan is refused.
+// by key if the scan is denied.
 //
 // sawAll is true if visit has seen every item of the table.
 func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) (sawAll bool, err error) {
@@ -34,7 +34,7 @@ func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.
 		seen[i] = true
 		visit(i, it)
 	})
-	if !errors.Is(err, errMostlyOthers) && !connect.Refused(err) {
+	if !errors.Is(err, errMostlyOthers) && !connect.Denied(err) {
 		return err == nil && !sawOthers, err
 	}
 	var rest []item.Key
@@ -49,7 +49,7 @@ func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.
 
 // scanFor scans for keys, and gives up with errMostlyOthers once it has read too many other items.
 func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) (sawOthers bool, err error) {
-	segments := segmentsFor(len(keys))
+	segments := c.segmentsFor(len(keys))
 	var others atomic.Bool
 	// credit is how many more unwanted items the scan may read. Each wanted item earns one.
 	var credit atomic.Int64
@@ -81,13 +81,15 @@ func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item
 	return others.Load(), err
 }
 
-func segmentsFor(items int) int { return min(items/keysPerSegment+1, maxSegments) }
+func (c *Client) segmentsFor(items int) int {
+	return c.segmentsUpTo(min(items/keysPerSegment+1, maxSegments))
+}
 
 // HoldsOnly reports whether every item of the table has one of the keys, which must be
-// sorted. It stops at the first other item. If the scan is refused, the answer is no.
+// sorted. It stops at the first other item. If the scan is denied, the answer is no.
 func (c *Client) HoldsOnly(ctx context.Context, schema item.KeySchema, keys []item.Key) (bool, error) {
-	segments := segmentsFor(len(keys))
-	limit := func() int { return len(keys)/segments + 1 }
+	segments := c.segmentsFor(len(keys))
+	limit := func() int { return min(len(keys)/segments+1, maxPageItems) }
 	err := c.scan(ctx, segments, limit, func(page Page) error {
 		for _, it := range page.Items {
 			key, err := schema.KeyOf(it)
@@ -100,7 +102,7 @@ func (c *Client) HoldsOnly(ctx context.Context, schema item.KeySchema, keys []it
 		}
 		return nil
 	})
-	if errors.Is(err, errOtherItem) || connect.Refused(err) {
+	if errors.Is(err, errOtherItem) || connect.Denied(err) {
 		return false, nil
 	}
 	return err == nil, err

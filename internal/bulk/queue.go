@@ -14,9 +14,9 @@ type task[T any] struct {
 	work      T
 	partition string // This is empty if tasks need not be spread over partition keys.
 	size      int
-	units     float64
+	units     units // This is an estimate.
 
-	failures  int  // This counts its calls in a row that achieved nothing.
+	failures  int  // This counts its calls in a row that failed, apart from throttles.
 	tried     bool // It has been in a call.
 	inDoubt   bool // A call may have written it, though no reply said so.
 	sendAlone bool // It cannot go in a batch, or was in one that was refused as invalid.
@@ -61,26 +61,31 @@ func (q *queue[T]) push(t *task[T]) {
 	q.turns = append(q.turns, l)
 }
 
+// head returns the task whose turn it is. The queue must not be empty.
+func (q *queue[T]) head() *task[T] { return q.turns[0].first }
+
 // readyToSend reports whether the queue has read far enough ahead to make a good batch.
 func (q *queue[T]) readyToSend(batchSize int) bool {
 	if q.bytes >= readAheadBytes {
 		return true
 	}
-	return q.length >= batchSize && (len(q.turns) >= enoughLanes || q.turns[0].first.partition == "")
+	return q.length >= batchSize && (len(q.turns) >= enoughLanes || q.head().partition == "")
 }
 
 // nextBatch removes and returns the next batch. It has at least one task, even if that passes a limit.
-func (q *queue[T]) nextBatch(maxTasks int, maxUnits float64) batch[T] {
+func (q *queue[T]) nextBatch(maxTasks, maxBytes int, maxUnits units) batch[T] {
 	b := batch[T]{tasks: make([]*task[T], 0, min(maxTasks, q.length))}
 	for q.length > 0 && len(b.tasks) < maxTasks {
-		t := q.turns[0].first
-		if len(b.tasks) > 0 && (t.sendAlone || b.tasks[0].sendAlone || b.size+t.size > maxBatchBytes || b.units+t.units > maxUnits) {
+		t := q.head()
+		cost := units{reads: b.units[reads] + t.units[reads], writes: b.units[writes] + t.units[writes]}
+		fits := b.size+t.size <= maxBytes && cost[reads] <= maxUnits[reads] && cost[writes] <= maxUnits[writes]
+		if len(b.tasks) > 0 && (t.sendAlone || b.tasks[0].sendAlone || !fits) {
 			break
 		}
 		q.pop()
 		b.tasks = append(b.tasks, t)
 		b.size += t.size
-		b.units += t.units
+		b.units = cost
 	}
 	return b
 }

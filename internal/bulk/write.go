@@ -92,16 +92,16 @@ type writer struct {
 // or has an outcome that says why not. An error from either function ends the job.
 func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(submit func(Write) error) error, report func(Result) error) error {
 	w := writer{c, options}
-	d := dispatcher[Result]{
-		client: c, batchSize: 1, ceiling: options.UnitsPerSecond, send: w.send,
-		onDone: func(t *writeTask) error { return report(t.work) },
-		onAbandoned: func(t *writeTask) {
-			t.work.Outcome = NotWritten
-			if t.inDoubt {
-				t.work.Outcome = InDoubt
-			}
-			_ = report(t.work) // The job has already failed.
-		},
+	d := newDispatcher(c, 1, w.send)
+	d.budgets[writes] = budget{&c.limits.pacers[writes], &ceiling{schedule: schedule{rate: options.UnitsPerSecond}}}
+	d.line.maxBytes = firstBytesOfWrites
+	d.onDone = func(t *writeTask) error { return report(t.work) }
+	d.onAbandoned = func(t *writeTask) {
+		t.work.Outcome = NotWritten
+		if t.inDoubt {
+			t.work.Outcome = InDoubt
+		}
+		_ = report(t.work) // The job has already failed.
 	}
 	if options.Batch {
 		d.batchSize = maxWritesInBatch
@@ -110,7 +110,11 @@ func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(s
 		return produce(func(write Write) error {
 			size := max(write.Item.Size(), len(write.Key))
 			t := d.newTask()
-			t.size, t.units = size, float64((size+writeUnitBytes-1)/writeUnitBytes)
+			t.size, t.units[writes] = size, float64((size+writeUnitBytes-1)/writeUnitBytes)
+			if options.Gate != nil && write.WantBefore {
+				stored := int(c.itemSize.Load())
+				t.size, t.units[reads] = size+stored, readUnits(stored)
+			}
 			t.sendAlone = !w.batches(write.Op)
 			if !t.sendAlone {
 				t.encoded = w.appendRequest(t.encoded, write)
@@ -135,19 +139,25 @@ func (w writer) send(ctx context.Context, tasks []*writeTask) reply[Result] {
 	return w.sendWrites(ctx, tasks)
 }
 
-func (w writer) sendWrites(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
+func (w writer) sendWrites(ctx context.Context, tasks []*writeTask) reply[Result] {
+	var r reply[Result]
+	var consumed float64
 	if w.batches(tasks[0].work.Op) {
-		r = w.sendBatch(ctx, tasks)
+		r.remaining, consumed, r.err = w.sendBatch(ctx, tasks)
 	} else {
-		r.consumed, r.err = w.sendOne(ctx, tasks[0])
+		consumed, r.err = w.sendOne(ctx, tasks[0])
 	}
-	w.addTotals(Totals{WriteUnits: r.consumed})
+	w.addTotals(Totals{WriteUnits: consumed})
 
 	switch {
 	case r.err == nil:
-	case connect.Invalid(r.err) && len(tasks) > 1:
+		// Indexes and replaced items cost more than the estimate. Only an emulator reports less.
+		r.used[writes] = usage{items: len(tasks), refused: len(r.remaining), units: max(consumed, writeEstimate(tasks)-writeEstimate(r.remaining))}
+	case connect.Throttled(r.err):
+		r = failedReply[Result](writes, len(tasks), r.err)
+	case connect.BadItem(r.err) && len(tasks) > 1:
 		r.err = errSplitBatch
-	case connect.Invalid(r.err):
+	case connect.BadItem(r.err):
 		w.markInvalid(tasks[0], r.err)
 		r.err = nil
 	case !connect.Refused(r.err):
@@ -156,6 +166,13 @@ func (w writer) sendWrites(ctx context.Context, tasks []*writeTask) (r reply[Res
 		}
 	}
 	return r
+}
+
+func writeEstimate(tasks []*writeTask) (total float64) {
+	for _, t := range tasks {
+		total += t.units[writes]
+	}
+	return total
 }
 
 func (w writer) markInvalid(t *writeTask, refusal error) {
@@ -186,15 +203,15 @@ func (w writer) batchBody(tasks []*writeTask) []byte {
 
 var comma = []byte(",")
 
-func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Result]) {
+func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (remaining []*writeTask, consumed float64, err error) {
 	// The SDK still needs the table, as an ARN selects the endpoint.
 	input := &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{w.table: {}}}
 	out, err := w.api.BatchWriteItem(ctx, input, withBody(w.batchBody(tasks)))
 	if err != nil {
-		return reply[Result]{err: err}
+		return nil, 0, err
 	}
 	for i := range out.ConsumedCapacity {
-		r.consumed += capacityUnits(&out.ConsumedCapacity[i])
+		consumed += capacityUnits(&out.ConsumedCapacity[i])
 	}
 	var unprocessed []map[string]types.AttributeValue
 	for _, requests := range out.UnprocessedItems { // The map's key may be the table's name or its ARN.
@@ -206,8 +223,8 @@ func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (r reply[Resu
 			}
 		}
 	}
-	r.remaining, r.err = unprocessedTasks(w.Keys, unprocessed, tasks, keyOfWrite)
-	return r
+	remaining, err = unprocessedTasks(w.Keys, unprocessed, tasks, keyOfWrite)
+	return remaining, consumed, err
 }
 
 func keyOfWrite(work *Result) item.Key { return work.Key }

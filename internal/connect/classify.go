@@ -3,12 +3,14 @@ package connect
 import (
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/smithy-go"
 )
 
@@ -52,6 +54,30 @@ func Throttled(err error) bool {
 	return isThrottleCode || httpStatus(err) == http.StatusTooManyRequests
 }
 
+// ThrottledBy names the table or indexes behind a throttle, each with DynamoDB's reason.
+// It returns "" if err gives none.
+func ThrottledBy(err error) string {
+	var reasons []types.ThrottlingReason
+	apiErr, _ := errors.AsType[smithy.APIError](err)
+	switch throttle := apiErr.(type) { //nolint:errorlint // AsType has unwrapped it.
+	case *types.ProvisionedThroughputExceededException:
+		reasons = throttle.ThrottlingReasons
+	case *types.ThrottlingException:
+		reasons = throttle.ThrottlingReasons
+	case *types.RequestLimitExceeded:
+		reasons = throttle.ThrottlingReasons
+	}
+	names := make([]string, len(reasons))
+	for i, reason := range reasons {
+		resource := "the table"
+		if _, index, found := strings.Cut(aws.ToString(reason.Resource), "/index/"); found {
+			resource = fmt.Sprintf("index %q", index)
+		}
+		names[i] = resource + ": " + aws.ToString(reason.Reason)
+	}
+	return strings.Join(names, "; ")
+}
+
 // Transient reports whether the call that gave err is worth another try as it is.
 // A throttle is not transient, because it calls for a slower pace.
 func Transient(err error) bool { return err != nil && transientRules.IsErrorRetryable(err).Bool() }
@@ -92,8 +118,7 @@ func Busy(err error) bool {
 	case "ResourceInUseException", "ContinuousBackupsUnavailableException":
 		return true
 	case limitExceeded:
-		message := strings.ToLower(ErrorMessage(err))
-		return slices.ContainsFunc(briefLimits, func(phrase string) bool { return strings.Contains(message, phrase) })
+		return mentions(err, briefLimits)
 	}
 	return Throttled(err)
 }
@@ -104,18 +129,31 @@ func Refused(err error) bool {
 	return httpStatus(err)/100 == 4 && (ErrorCode(err) != "" || Throttled(err))
 }
 
-// Denied reports whether the credentials lack the permission for the call.
-// A failure to sign in does not count.
+// Denied reports whether the credentials lack the permission for the call. A failure to
+// sign in does not count. Nor does a KMS key that they may not use, as that stops every other call too.
 func Denied(err error) bool {
 	code := ErrorCode(err)
-	return code == "AccessDeniedException" || code == "AccessDenied"
+	return (code == "AccessDeniedException" || code == "AccessDenied") && !strings.HasPrefix(ErrorMessage(err), "KMS key")
 }
 
 // ConditionFailed reports whether a write was refused because its condition did not hold.
 func ConditionFailed(err error) bool { return ErrorCode(err) == "ConditionalCheckFailedException" }
 
-// Invalid reports whether DynamoDB will never take the request as it is.
-func Invalid(err error) bool {
+// itemFaults are phrases from the messages with which DynamoDB finds fault with an item.
+var itemFaults = []string{
+	"parameter values were invalid", "parameter values are not valid", "exceeded the maximum allowed size", "nesting levels",
+	"secondary index key", "significant digits", "number overflow", "number underflow", "numeric value",
+}
+
+// BadItem reports whether DynamoDB will never take an item as it is. It also answers
+// ValidationException when the fault is the table's, such as a disabled KMS key, so a
+// message that is not known to be about the item does not count.
+func BadItem(err error) bool {
 	code := ErrorCode(err)
-	return code == "ValidationException" || code == "ItemCollectionSizeLimitExceededException"
+	return code == "ItemCollectionSizeLimitExceededException" || (code == "ValidationException" && mentions(err, itemFaults))
+}
+
+func mentions(err error, phrases []string) bool {
+	message := strings.ToLower(ErrorMessage(err))
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }

@@ -20,6 +20,7 @@ import (
 )
 
 const (
+	// attemptTimeout is for signing in, whose replies are small.
 	attemptTimeout  = 15 * time.Second
 	idleConnections = 1024
 	// A batch of small items fits in a buffer of this size, so sending it takes one system call.
@@ -101,6 +102,9 @@ func (s Settings) signIn(ctx context.Context) (aws.Config, error) {
 func (s Settings) dynamoDBOptions(options *dynamodb.Options) {
 	options.APIOptions = append(options.APIOptions, attemptMiddleware()...)
 	options.RetryMaxAttempts = 0
+	if client, ok := options.HTTPClient.(*awshttp.BuildableClient); ok {
+		options.HTTPClient = TimeOutOnSilence(client.WithTimeout(0))
+	}
 	if s.Endpoint != "" {
 		options.BaseEndpoint = &s.Endpoint
 		options.APIOptions = append(options.APIOptions, suggestHTTP("endpoint", s.Endpoint))

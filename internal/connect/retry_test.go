@@ -15,7 +15,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/hashicorp/terraform-plugin-log/tflogtest"
 
@@ -58,7 +57,7 @@ func replyWithStatus(status int, body string) http.HandlerFunc {
 func classesOf(err error) string {
 	var names []string
 	for name, holds := range map[string]func(error) bool{
-		"busy": connect.Busy, "condition": connect.ConditionFailed, "denied": connect.Denied, "invalid": connect.Invalid,
+		"busy": connect.Busy, "condition": connect.ConditionFailed, "denied": connect.Denied, "item": connect.BadItem,
 		"refused": connect.Refused, "throttled": connect.Throttled, "transient": connect.Transient,
 	} {
 		if holds(err) {
@@ -97,8 +96,12 @@ func TestHowEachFailureIsClassifiedAndWhetherItIsRetried(t *testing.T) {
 		"denied":            {refuse(400, "AccessDeniedException", ""), "denied refused", false},
 		"denied, as by S3":  {refuse(403, "AccessDenied", ""), "denied refused", false},
 		"condition":         {refuse(400, "ConditionalCheckFailedException", ""), "condition refused", false},
-		"invalid":           {refuse(400, "ValidationException", ""), "invalid refused", false},
-		"full collection":   {refuse(400, "ItemCollectionSizeLimitExceededException", ""), "invalid refused", false},
+		"too large":         {refuse(400, "ValidationException", "Item size to update has exceeded the maximum allowed size"), "item refused", false},
+		"wrong index key":   {refuse(400, "ValidationException", "One or more parameter values were invalid: Type mismatch for Index Key"), "item refused", false},
+		"key disabled":      {refuse(400, "ValidationException", "KMS key disabled error: the key is disabled"), "refused", false},
+		"unknown cause":     {refuse(400, "ValidationException", "The table is not in a state for this"), "refused", false},
+		"key denied":        {refuse(400, "AccessDeniedException", "KMS key access denied error: no"), "refused", false},
+		"full collection":   {refuse(400, "ItemCollectionSizeLimitExceededException", ""), "item refused", false},
 		"not implemented":   {refuse(501, "UnknownOperationException", ""), "", false},
 	} {
 		var calls atomic.Int64
@@ -135,24 +138,16 @@ func TestSleepEndsWithItsContext(t *testing.T) {
 	})
 }
 
-func TestAStalledAttemptIsGivenUpAndACancelledOneIsFinal(t *testing.T) {
-	api := clientFor(t, func(_ http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		<-r.Context().Done()
-	})
-	client, ok := api.Options().HTTPClient.(*awshttp.BuildableClient)
-	if !ok || client.GetTimeout() != 15*time.Second || client.GetTransport().MaxIdleConnsPerHost < 512 {
-		t.Fatalf("the HTTP client is %+v", api.Options().HTTPClient)
+func TestAThrottleNamesItsIndexAndReason(t *testing.T) {
+	const reasons = `[{"reason":"TableWriteKeyRangeThroughputExceeded","resource":"arn:aws:dynamodb:r:1:table/t"},` +
+		`{"reason":"IndexWriteAccountLimitExceeded","resource":"arn:aws:dynamodb:r:1:table/t/index/by-day"}]`
+	for code, member := range map[string]string{
+		"ProvisionedThroughputExceededException": "ThrottlingReasons", "RequestLimitExceeded": "ThrottlingReasons", "ThrottlingException": "throttlingReasons",
+	} {
+		api := clientFor(t, replyWithStatus(400, fmt.Sprintf(`{"__type":"x#%s",%q:%s}`, code, member, reasons)))
+		_, err := api.Scan(t.Context(), &dynamodb.ScanInput{TableName: new("things")}, withoutRetries)
+		expect(t, code, connect.ThrottledBy(err), `the table: TableWriteKeyRangeThroughputExceeded; index "by-day": IndexWriteAccountLimitExceeded`)
 	}
-	_, err := api.ListTables(t.Context(), nil, withoutRetries, func(options *dynamodb.Options) {
-		options.HTTPClient = client.WithTimeout(10 * time.Millisecond)
-	})
-	expect(t, "a stall is transient", connect.Transient(err), true)
-
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	_, err = api.ListTables(ctx, nil)
-	expect(t, "the caller's deadline is transient", connect.Transient(err), false)
 }
 
 func TestAnErrorNeverQuotesTheSessionToken(t *testing.T) {

@@ -43,7 +43,7 @@ func clientOf(table *testenv.Table, before func()) *bulk.Client {
 			before()
 			return http.DefaultClient.Do(request)
 		})
-	}), table.Name)
+	}), table.Name, bulk.Options{})
 }
 
 func loadBack(t *testing.T, path string) []item.Item {

@@ -111,7 +111,7 @@ func hazardsByItem(ctx context.Context, target Target, giver, taker *ChangeSet, 
 	}
 	var mu sync.Mutex
 	endangered := map[hazard][]change{}
-	_, err := bulk.New(target.API, giver.Table).Lookup(ctx, giver.base.KeySchema, giver.keysOf(contested), func(i int, it item.Item) {
+	_, err := bulk.New(target.API, giver.Table, bulk.Options{}).Lookup(ctx, giver.base.KeySchema, giver.keysOf(contested), func(i int, it item.Item) {
 		found := hazardOf(giver, taker, contested[i], it, target)
 		mu.Lock()
 		defer mu.Unlock()

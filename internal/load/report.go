@@ -101,7 +101,7 @@ func (r *report) unread(c change) finding {
 func (r *report) readItems(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, reportTime, errReportTime)
 	defer cancel()
-	client, now := bulk.New(r.target.API, r.set.Table), r.target.expiryTime()
+	client, now := bulk.New(r.target.API, r.set.Table, bulk.Options{}), r.target.expiryTime()
 	var keptBytes atomic.Int64
 	for rest, size := r.findings, maxReportedRows; len(rest) > 0 && keptBytes.Load() < maxKeptBytes; size = rowsInRound {
 		round := rest[:min(size, len(rest))]

@@ -32,7 +32,7 @@ var (
 
 func run(t *testing.T, table *testenv.Table, q query.Query) ([]item.Item, error) {
 	t.Helper()
-	result, err := q.Run(t.Context(), bulk.New(testenv.Client(table.Endpoint), table.Name), films)
+	result, err := q.Run(t.Context(), bulk.New(testenv.Client(table.Endpoint), table.Name, bulk.Options{}), films)
 	return result.Items, err
 }
 

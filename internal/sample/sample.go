@@ -19,6 +19,7 @@ import (
 const (
 	maxSegments  = 32
 	maxPageItems = 1000
+	maxPageBytes = 900 << 10 // This is under DynamoDB's 1 MB, so that one call can fill a page.
 )
 
 // Take calls visit, never concurrently, with each of size items, or with every item if size is 0.
@@ -32,7 +33,7 @@ func Take(ctx context.Context, client *bulk.Client, keys item.KeySchema, size in
 	if size == 0 {
 		return true, s.takeAll(ctx)
 	}
-	first, err := client.Page(ctx, bulk.PageRequest{Limit: size + 1})
+	first, err := s.fullPage(ctx, bulk.PageRequest{Limit: size + 1})
 	if err != nil {
 		return false, err
 	}
@@ -122,11 +123,34 @@ func (s *sampler) readRound(ctx context.Context, queue *[]stream, pageItems int)
 }
 
 func (s *sampler) read(ctx context.Context, from stream) (bulk.Page, error) {
-	page, err := s.client.Page(ctx, from.PageRequest)
+	page, err := s.fullPage(ctx, from.PageRequest)
 	if end := s.partitionEnd(from.partition, page.Items); from.partition.Kind() != item.KindAbsent && end >= 0 {
 		page.Items, page.Last = page.Items[:end], true
 	}
 	return page, err
+}
+
+// fullPage reads up to the request's limit or maxPageBytes, in as many calls as that takes.
+// The sample then depends on the data alone, and not on how reads are paced.
+func (s *sampler) fullPage(ctx context.Context, request bulk.PageRequest) (bulk.Page, error) {
+	var full bulk.Page
+	for size := 0; request.Limit > 0 && !full.Last; {
+		page, err := s.client.Page(ctx, request)
+		if err != nil {
+			return bulk.Page{}, err
+		}
+		for _, it := range page.Items {
+			full.Items = append(full.Items, it)
+			size += it.Size()
+			if size >= maxPageBytes {
+				full.Next = bulk.After(it.Filter(s.keys.Has))
+				return full, nil
+			}
+		}
+		full.Next, full.Last = page.Next, page.Last
+		request.After, request.Limit = page.Next, request.Limit-len(page.Items)
+	}
+	return full, nil
 }
 
 // partitionEnd returns the index of the first item of another partition, or -1.

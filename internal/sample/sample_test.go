@@ -62,7 +62,7 @@ func (p partitioned) take(t *testing.T, size int) taken {
 		})
 	})
 	got := taken{byPartition: map[string]int{}}
-	complete, err := sample.Take(t.Context(), bulk.New(api, p.Name), p.keys, size, func(it item.Item) error {
+	complete, err := sample.Take(t.Context(), bulk.New(api, p.Name, bulk.Options{}), p.keys, size, func(it item.Item) error {
 		key, err := p.keys.KeyOf(it)
 		if slices.Contains(got.keys, key) {
 			t.Errorf("%s was taken twice", p.keys.Format(key))

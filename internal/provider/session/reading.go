@@ -22,7 +22,7 @@ func (s *Session) OpenForReading(ctx context.Context, name string) (*bulk.Client
 	if err != nil {
 		return nil, item.Layout{}, ExplainMissingTable(err, api)
 	}
-	return bulk.New(api, name), found.Layout, nil
+	return bulk.New(api, name, bulk.Options{}), found.Layout, nil
 }
 
 // ExplainMissingTable adds advice to table.ErrNotFound, and returns any other error as it is.
