@@ -113,7 +113,7 @@ func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifes
 
 // startApplier lays out the next manifest, with a place for every row, and tells the table's other loads.
 func startApplier(set *ChangeSet, target Target, loads *tableLoads, prior *manifest.Manifest, progress *Progress) *applier {
-	a := &applier{set: set, target: target, client: bulk.New(target.API, set.Table, bulk.Options{}), loads: loads, progress: progress}
+	a := &applier{set: set, target: target, client: target.client(set.Options), loads: loads, progress: progress}
 	a.member = newMember(set, target.Identity, prior)
 	loads.start(a.member)
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 
-	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
@@ -111,7 +110,7 @@ func hazardsByItem(ctx context.Context, target Target, giver, taker *ChangeSet, 
 	}
 	var mu sync.Mutex
 	endangered := map[hazard][]change{}
-	_, err := bulk.New(target.API, giver.Table, bulk.Options{}).Lookup(ctx, giver.base.KeySchema, giver.keysOf(contested), func(i int, it item.Item) {
+	_, err := target.client(giver.Options).Lookup(ctx, giver.base.KeySchema, giver.keysOf(contested), func(i int, it item.Item) {
 		found := hazardOf(giver, taker, contested[i], it, target)
 		mu.Lock()
 		defer mu.Unlock()

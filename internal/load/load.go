@@ -13,6 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
+	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
 	"terraform-provider-dynamodb/internal/source"
@@ -38,6 +39,8 @@ type Target struct {
 	TTLAttribute string
 	// WriteCapacity is in units a second. It is zero on demand.
 	WriteCapacity int64
+	// Limits are what the run has learnt of the table's capacity, from all who use it.
+	Limits *bulk.Limits
 
 	Fate TableFate
 	// JustCreated means that this apply made the table, so no application uses it yet.
@@ -51,6 +54,11 @@ func Unreached(m *manifest.Manifest) Target {
 		target.Identity = ""
 	}
 	return target
+}
+
+// client returns a client for one job of a load.
+func (t Target) client(options Options) *bulk.Client {
+	return bulk.New(t.API, options.Table, bulk.Options{Limits: t.Limits, MaxReadUnits: options.ReadUnitsPerSecond})
 }
 
 // replaces reports whether the table that m describes has given way to this one.

@@ -13,8 +13,9 @@ type Options struct {
 	// MaxDeletions is nil if it is unset.
 	MaxDeletions *int
 
-	Batching       Batching
-	UnitsPerSecond float64
+	Batching           Batching
+	UnitsPerSecond     float64
+	ReadUnitsPerSecond float64
 
 	ShowKeys, ShowValues bool
 }

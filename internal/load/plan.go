@@ -79,7 +79,7 @@ func (l *Load) tableIsEmpty(ctx context.Context, target Target) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, reportTime)
 	defer cancel()
-	page, err := bulk.New(target.API, l.Table, bulk.Options{}).Page(ctx, bulk.PageRequest{Limit: 1})
+	page, err := target.client(l.Options).Page(ctx, bulk.PageRequest{Limit: 1})
 	return (err == nil && page.Last && len(page.Items) == 0) || errors.As(err, new(*types.ResourceNotFoundException))
 }
 
@@ -121,7 +121,7 @@ func (s *ChangeSet) checkDrift(ctx context.Context, target Target) error {
 // filterByItem returns the changes that keep accepts, given their live items. A missing item is nil.
 func (s *ChangeSet) filterByItem(ctx context.Context, target Target, changes []change, keep func(change, item.Item) bool) (kept []change, err error) {
 	exists, keeps := make([]bool, len(changes)), make([]bool, len(changes))
-	_, err = bulk.New(target.API, s.Table, bulk.Options{}).Lookup(ctx, s.base.KeySchema, s.keysOf(changes), func(i int, it item.Item) {
+	_, err = target.client(s.Options).Lookup(ctx, s.base.KeySchema, s.keysOf(changes), func(i int, it item.Item) {
 		exists[i], keeps[i] = true, keep(changes[i], it)
 	})
 	for i, c := range changes {

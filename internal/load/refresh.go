@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
 )
@@ -37,7 +36,7 @@ func findDrift(ctx context.Context, options Options, target Target, m *manifest.
 		lost   bool
 	}
 	findings := make([]finding, len(m.Entries))
-	_, err = bulk.New(target.API, options.Table, bulk.Options{}).Lookup(ctx, m.KeySchema, m.Keys, func(i int, it item.Item) {
+	_, err = target.client(options).Lookup(ctx, m.KeySchema, m.Keys, func(i int, it item.Item) {
 		e := m.Entries[i]
 		findings[i] = finding{exists: true, drift: policy.driftOf(e, it, now), lost: e.Seeing(it, now).Owner == manifest.NotOurs}
 	})

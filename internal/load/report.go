@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
 )
@@ -101,7 +100,7 @@ func (r *report) unread(c change) finding {
 func (r *report) readItems(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, reportTime, errReportTime)
 	defer cancel()
-	client, now := bulk.New(r.target.API, r.set.Table, bulk.Options{}), r.target.expiryTime()
+	client, now := r.target.client(r.set.Options), r.target.expiryTime()
 	var keptBytes atomic.Int64
 	for rest, size := r.findings, maxReportedRows; len(rest) > 0 && keptBytes.Load() < maxKeptBytes; size = rowsInRound {
 		round := rest[:min(size, len(rest))]

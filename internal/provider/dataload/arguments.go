@@ -30,6 +30,7 @@ type loadArguments struct {
 	RemoveAttributes types.Set    `tfsdk:"remove_attributes"`
 	UseBatch         types.Bool   `tfsdk:"use_batch"`
 	UnitsPerSecond   types.Int64  `tfsdk:"max_write_units_per_second"`
+	ReadUnits        types.Int64  `tfsdk:"max_read_units_per_second"`
 	MaxDeletions     types.Int64  `tfsdk:"max_deletions"`
 	ShowKeys         types.Bool   `tfsdk:"show_keys"`
 	ShowValues       types.Bool   `tfsdk:"show_values"`
@@ -53,6 +54,7 @@ func (a *loadArguments) options() load.Options {
 		ShowKeys:         a.showKeys().ValueBool(),
 		ShowValues:       a.ShowValues.ValueBool(),
 	}
+	options.ReadUnitsPerSecond = float64(a.ReadUnits.ValueInt64())
 	if !a.MaxDeletions.IsNull() && !a.MaxDeletions.IsUnknown() {
 		options.MaxDeletions = new(int(a.MaxDeletions.ValueInt64()))
 	}
@@ -125,7 +127,7 @@ func inputKnown(config tftypes.Value) bool {
 	}
 	for name, value := range arguments {
 		switch name {
-		case "table_name", "on_destroy", "use_batch", "show_values", "max_write_units_per_second", "timeouts":
+		case "table_name", "on_destroy", "use_batch", "show_values", "max_write_units_per_second", "max_read_units_per_second", "timeouts":
 		default:
 			if !value.IsFullyKnown() {
 				return false

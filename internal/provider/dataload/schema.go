@@ -17,6 +17,7 @@ import (
 
 	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/load"
+	"terraform-provider-dynamodb/internal/provider/session"
 )
 
 // Removing or retyping an attribute, or adding one with a default, takes a new version and a step in UpgradeState.
@@ -106,6 +107,9 @@ func loadArgumentSchemas(withDefaults bool) map[string]schema.Attribute {
 			Optional: true, Computed: withDefaults,
 			MarkdownDescription: "Whether attributes, warnings and errors may hold keys. If not, a row goes by its place, such as `items[3]`. " +
 				"The default is `true` for `files`, and `false` for `items` and `content`, where a key may be a sensitive value.",
+		},
+		"max_read_units_per_second": schema.Int64Attribute{
+			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: session.MaxReadUnitsDescription,
 		},
 		"max_write_units_per_second": schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},

@@ -77,6 +77,7 @@ func (v *tableView) now(m *manifest.Manifest) *load.Target {
 	}
 	target := &load.Target{
 		API: v.api, Identity: v.live.Identity, Home: v.live.Home, Layout: v.live.Layout, WriteCapacity: v.live.Settings.Capacity.Write,
+		Limits: v.session.LimitsOf(v.live.Description, ""),
 	}
 	if v.live.TTLAttribute != nil {
 		target.TTLAttribute = *v.live.TTLAttribute

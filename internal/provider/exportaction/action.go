@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
@@ -26,9 +27,10 @@ var _ action.ActionWithConfigure = (*exportAction)(nil)
 func New() action.Action { return &exportAction{} }
 
 type exportModel struct {
-	TableName string     `tfsdk:"table_name"`
-	Path      string     `tfsdk:"path"`
-	Overwrite types.Bool `tfsdk:"overwrite"`
+	TableName    string      `tfsdk:"table_name"`
+	Path         string      `tfsdk:"path"`
+	Overwrite    types.Bool  `tfsdk:"overwrite"`
+	MaxReadUnits types.Int64 `tfsdk:"max_read_units_per_second"`
 }
 
 func (*exportAction) Metadata(_ context.Context, req action.MetadataRequest, resp *action.MetadataResponse) {
@@ -51,6 +53,9 @@ func (*exportAction) Schema(_ context.Context, _ action.SchemaRequest, resp *act
 				MarkdownDescription: "File to write, such as `backup/products.jsonl.gz`. It is compressed if the name ends in `.gz` or `.zst`. " +
 					"Missing folders are created.",
 			},
+			"max_read_units_per_second": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: session.MaxReadUnitsDescription,
+			},
 			"overwrite": schema.BoolAttribute{
 				Optional: true, MarkdownDescription: "Replace an existing file, once the new one is whole. Default `false`.",
 			},
@@ -67,7 +72,7 @@ func (a *exportAction) Invoke(ctx context.Context, req action.InvokeRequest, res
 	send := func(message string) { resp.SendProgress(action.InvokeProgressEvent{Message: message}) }
 	job := &export.Export{Path: model.Path, Overwrite: model.Overwrite.ValueBool()}
 	stop := operation.ReportProgress(ctx, func() string { return fmt.Sprintf("Items so far: %d", job.Items()) }, send)
-	client, _, err := a.session.OpenForReading(ctx, model.TableName)
+	client, _, err := a.session.OpenForReading(ctx, model.TableName, "", model.MaxReadUnits.ValueInt64())
 	if err == nil {
 		err = job.Run(ctx, client)
 	}

@@ -42,6 +42,7 @@ type itemsModel struct {
 	IndexName         types.String   `tfsdk:"index_name"`
 	PartitionKeyValue types.String   `tfsdk:"partition_key_value"`
 	Limit             types.Int64    `tfsdk:"limit"`
+	MaxReadUnits      types.Int64    `tfsdk:"max_read_units_per_second"`
 	Items             types.Dynamic  `tfsdk:"items"`
 	ItemCount         types.Int64    `tfsdk:"item_count"`
 	Dropped           map[string]int `tfsdk:"dropped"`
@@ -90,6 +91,9 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 				Optional: true, Validators: []validator.Int64{int64validator.Between(1, math.MaxInt32)},
 				MarkdownDescription: "Stop after this many items. With `partition_key_value` they have the lowest sort keys; " +
 					"without, they are the first in DynamoDB's own order. Default: all.",
+			},
+			"max_read_units_per_second": dsschema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: session.MaxReadUnitsDescription,
 			},
 			"items": dsschema.DynamicAttribute{
 				Computed: true,
@@ -160,7 +164,7 @@ func (d *itemsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 
 // read fills in every output but the rows, which it returns.
 func (d *itemsDataSource) read(ctx context.Context, model *itemsModel, diags *diag.Diagnostics) (tftypes.Value, error) {
-	client, layout, err := d.session.OpenForReading(ctx, model.TableName.ValueString())
+	client, layout, err := d.session.OpenForReading(ctx, model.TableName.ValueString(), model.IndexName.ValueString(), model.MaxReadUnits.ValueInt64())
 	if err != nil {
 		return tftypes.Value{}, err
 	}

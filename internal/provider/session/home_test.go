@@ -53,7 +53,7 @@ func TestAnARNIsHeldToTheAllowedAccountsAndTheRegion(t *testing.T) {
 }
 
 func TestReadersAreHeldToTheAllowedAccountsToo(t *testing.T) {
-	_, _, err := newSession(stsstub.Start(t), ownAccount).OpenForReading(t.Context(), arnIn(otherAccount, region))
+	_, _, err := newSession(stsstub.Start(t), ownAccount).OpenForReading(t.Context(), arnIn(otherAccount, region), "", 0)
 	if err == nil || !strings.Contains(err.Error(), "`allowed_account_ids`") {
 		t.Errorf("got %v", err)
 	}

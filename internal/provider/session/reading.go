@@ -12,8 +12,21 @@ import (
 	"terraform-provider-dynamodb/internal/table"
 )
 
-// OpenForReading finds a table, given by name or by ARN, that has to exist.
-func (s *Session) OpenForReading(ctx context.Context, name string) (*bulk.Client, item.Layout, error) {
+// MaxReadUnitsDescription describes max_read_units_per_second, which every type that reads items has.
+const MaxReadUnitsDescription = "A ceiling on read units, for a table that serves traffic. By default reads go as fast as the table takes them, " +
+	"and hold to half of a provisioned table's read capacity once they have been throttled."
+
+// LimitsOf returns what this run has learnt of the capacity of a table, or of the index, if one is named.
+func (s *Session) LimitsOf(found *table.Description, index string) *bulk.Limits {
+	if global, isGlobal := found.Settings.Global[index]; isGlobal {
+		return s.limits.Of(found.ARN+"/index/"+index, global.Capacity.Read)
+	}
+	return s.limits.Of(found.ARN, found.Settings.Capacity.Read) // A local index uses the table's capacity.
+}
+
+// OpenForReading finds a table, given by name or by ARN, that has to exist. The client is
+// for reading the index, if one is named. A maxReadUnits of zero is unset.
+func (s *Session) OpenForReading(ctx context.Context, name, index string, maxReadUnits int64) (*bulk.Client, item.Layout, error) {
 	api, err := s.ClientFor(ctx, name)
 	if err != nil {
 		return nil, item.Layout{}, err
@@ -22,7 +35,7 @@ func (s *Session) OpenForReading(ctx context.Context, name string) (*bulk.Client
 	if err != nil {
 		return nil, item.Layout{}, ExplainMissingTable(err, api)
 	}
-	return bulk.New(api, name, bulk.Options{}), found.Layout, nil
+	return bulk.New(api, name, bulk.Options{Limits: s.LimitsOf(found, index), MaxReadUnits: float64(maxReadUnits)}), found.Layout, nil
 }
 
 // ExplainMissingTable adds advice to table.ErrNotFound, and returns any other error as it is.

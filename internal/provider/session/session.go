@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/load"
 	"terraform-provider-dynamodb/internal/storage"
@@ -29,7 +30,8 @@ type Session struct {
 	// RefreshedLoads is set once a load has been refreshed, which Terraform never does while it applies.
 	RefreshedLoads atomic.Bool
 
-	ttls ttlCache
+	ttls   ttlCache
+	limits bulk.LimitsByTable
 
 	settings connect.Settings
 	unknown  []string // These connection arguments are not known yet.

@@ -33,6 +33,7 @@ func New() datasource.DataSource { return &schemaDataSource{} }
 type inferredModel struct {
 	TableName    string                   `tfsdk:"table_name"`
 	SampleSize   types.Int64              `tfsdk:"sample_size"`
+	MaxReadUnits types.Int64              `tfsdk:"max_read_units_per_second"`
 	Schema       map[string]string        `tfsdk:"schema"`
 	Attributes   []inferredAttributeModel `tfsdk:"attributes"`
 	PartitionKey *inferredKeyModel        `tfsdk:"partition_key"`
@@ -79,6 +80,9 @@ func (*schemaDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 				Optional: true, Computed: true,
 				MarkdownDescription: "Number of items to look at; `0` reads the whole table. Default `1000`.",
 				Validators:          []validator.Int64{int64validator.Between(0, math.MaxInt32)},
+			},
+			"max_read_units_per_second": dsschema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: session.MaxReadUnitsDescription,
 			},
 			"schema": dsschema.MapAttribute{
 				Computed: true, ElementType: types.StringType,
@@ -135,7 +139,7 @@ func (d *schemaDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 }
 
 func (d *schemaDataSource) infer(ctx context.Context, model *inferredModel) error {
-	client, layout, err := d.session.OpenForReading(ctx, model.TableName)
+	client, layout, err := d.session.OpenForReading(ctx, model.TableName, "", model.MaxReadUnits.ValueInt64())
 	if err != nil {
 		return err
 	}
