@@ -226,7 +226,7 @@ func TestS3ImportRunsOnlyAtCreationAndNeverLeavesHalfATable(t *testing.T) {
 	t.Parallel()
 	f := newTableFixture(t)
 	const row = `{"Item":{"id":{"S":"kept"}}}`
-	f.table.layer.FillBucket("seeds", row, "not a row")
+	f.table.layer.FillBucket("seeds", "v1/rows", row, "not a row")
 	f.configure(idKey, keep, onTable("create_if_not_exists"), `import_from_s3 = {
 		bucket = "seeds", key_prefix = "v1/", bucket_owner = "111122223333", format = "CSV", compression = "GZIP", csv_delimiter = ";", csv_header = ["id", "v"]
 	}`)
@@ -240,7 +240,7 @@ func TestS3ImportRunsOnlyAtCreationAndNeverLeavesHalfATable(t *testing.T) {
 		}
 	}
 
-	f.table.layer.FillBucket("seeds", row, `{"Item":{"id":{"S":"mended"}}}`)
+	f.table.layer.FillBucket("seeds", "v1/rows", row, `{"Item":{"id":{"S":"mended"}}}`)
 	f.Apply()
 	f.apply(idKey, keep, onTable("create_if_not_exists"), `import_from_s3 = { bucket = "absent", format = "ION" }`)
 	f.table.Expect(keptItem, `{"id":"mended"}`)

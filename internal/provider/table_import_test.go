@@ -69,6 +69,7 @@ func TestMovedFromTheAWSProviderPlansEmptyAndStripsNothing(t *testing.T) {
 				hash_key     = "id"
 				tags         = { team = "all", env = "test" }
 				timeouts { create = "5m" }
+				server_side_encryption { enabled = true }
 				dynamic "attribute" {
 					for_each = ["id", "a"]
 					content {
@@ -87,12 +88,12 @@ func TestMovedFromTheAWSProviderPlansEmptyAndStripsNothing(t *testing.T) {
 
 			const moved = "moved {\nfrom = aws_dynamodb_table.old\nto = dynamodb_table.t\n}\n"
 			w.Write("provider.tf", withDefaultTags(s.Endpoint, `{ team = "all" }`))
-			w.Write("main.tf", moved+s.block("t", idKey, `tags = { env = "test" }`, `timeouts { create = "5m" }`,
+			w.Write("main.tf", moved+s.block("t", idKey, managedKey, `tags = { env = "test" }`, `timeouts { create = "5m" }`,
 				`global_secondary_indexes = { by_a = { partition_key = { name = "a" }, projection_type = "KEYS_ONLY" } }`))
 			w.Apply().Expect("has moved to dynamodb_table.t", "0 added, 0 changed, 0 destroyed")
 
 			w.Write("main.tf", s.block("t", idKey))
-			w.Apply().Expect(`keeps the settings`, `index "by_a", tag "env"`)
+			w.Apply().Expect(`keeps the settings`, `AWS-managed key, index "by_a", tag "env"`)
 			s.Expect(keptItem)
 			if len(s.Describe().GlobalSecondaryIndexes) != 1 {
 				t.Error("the index is gone")
@@ -105,15 +106,33 @@ func TestMovedFromTheAWSProviderPlansEmptyAndStripsNothing(t *testing.T) {
 	}
 }
 
+// withMovedState moves an aws_dynamodb_table that has these attributes, as JSON members, beside its name.
+func (f *tableFixture) withMovedState(attributes string) {
+	f.WithAWS()
+	f.Write("terraform.tfstate", fmt.Sprintf(`{"version": 4, "serial": 1, "resources": [{
+		"mode": "managed", "type": "aws_dynamodb_table", "name": "old", "provider": "provider[\"registry.terraform.io/hashicorp/aws\"]",
+		"instances": [{"schema_version": 1, "attributes": {"name": %q, %s}}]}]}`, f.table.Name, attributes))
+	f.Write("moved.tf", "moved {\nfrom = aws_dynamodb_table.old\nto = dynamodb_table.t\n}\n")
+}
+
 func TestMoveRefusesATableOfTheSameNameInAnotherRegion(t *testing.T) {
 	t.Parallel()
 	f := newTableFixture(t).withExisting()
-	f.Write("terraform.tfstate", fmt.Sprintf(`{"version": 4, "serial": 1, "resources": [{
-		"mode": "managed", "type": "aws_dynamodb_table", "name": "old", "provider": "provider[\"registry.terraform.io/hashicorp/aws\"]",
-		"instances": [{"schema_version": 1, "attributes": {"name": %q, "arn": "arn:aws:dynamodb:eu-west-1:123456789012:table/%[1]s"}}]}]}`, f.table.Name))
-	f.Write("moved.tf", "moved {\nfrom = aws_dynamodb_table.old\nto = dynamodb_table.t\n}\n")
+	f.withMovedState(`"arn": "arn:aws:dynamodb:eu-west-1:123456789012:table/` + f.table.Name + `"`)
 	f.configure(idKey)
-	f.WithAWS().MustFail("plan").Expect("eu-west-1", "the same `region` and account")
+	f.MustFail("plan").Expect("eu-west-1", "the same `region` and account")
+}
+
+func TestMoveCarriesReplicasThePolicyAndTheSourceOfARestore(t *testing.T) {
+	t.Parallel()
+	f := newTableFixture(t).withExisting()
+	f.table.changeOutside(table.Spec{}, globalSettings)
+	const tables = "arn:aws:dynamodb:us-east-1:123456789012:table/"
+	f.withMovedState(fmt.Sprintf(`"arn": %q, "restore_source_name": "live", "restore_date_time": "2031-03-14T09:00:00Z"`, tables+f.table.Name))
+	f.configure(idKey, managedKey, policyArgument, oneReplica, `stream_view_type = "NEW_AND_OLD_IMAGES"`,
+		`restore_from = { table_arn = "`+tables+`live", time = "2031-03-14T09:00:00Z" }`)
+	f.Apply().Expect("0 added, 0 changed, 0 destroyed")
+	f.table.expectFacts(globalFacts...)
 }
 
 func TestQueryListsTablesAndWritesAConfigurationThatImportsWithoutChange(t *testing.T) {

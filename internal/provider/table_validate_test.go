@@ -15,6 +15,15 @@ func TestBadTableArgumentsAreRefusedBeforeAnyCall(t *testing.T) {
 	var refusals []string
 	for refusal, lines := range map[string][]string{
 		"`partition_key` is required":            {},
+		`has "#"`:                                {idKey, `tags = { ticket = "#1" }`},
+		"table has one key":                      {idKey, managedKey, `kms_key_arn = "` + kmsKeyPrefix + `one"`},
+		"must be a region such as":               {idKey, `replicas = { Ireland = {} }`},
+		`has no "Principal"`:                     {idKey, `resource_policy = jsonencode({ Statement = [{ Effect = "Allow" }] })`},
+		"must be the ARN of a backup":            {idKey, `restore_from = { backup_arn = "nightly" }`},
+		"a date, a time and a zone":              {idKey, `restore_from = { table_arn = "arn:aws:dynamodb:us-east-1:123456789012:table/live", time = "2031-03-14" }`},
+		`"import_from_s3" cannot be specified`:   {idKey, `restore_from = {}`, `import_from_s3 = { bucket = "b", format = "ION" }`},
+		"without s3://":                          {idKey, `import_from_s3 = { bucket = "s3://b", format = "ION" }`},
+		`lacks the key "id"`:                     {idKey, `import_from_s3 = { bucket = "b", format = "CSV", csv_header = ["ID"] }`},
 		"`triggers` empties the table":           {idKey, `triggers = { a = 1 }`},
 		"takes no `ttl_attribute`":               {onTable("none"), `ttl_attribute = "ends"`},
 		"takes no `tags`":                        {onTable("none"), `tags = { a = 1 }`},
@@ -50,13 +59,13 @@ func TestTableArgumentsMayBeUnknownUntilApply(t *testing.T) {
 	const late = "terraform_data.late.output"
 	configure := func(tag string) {
 		f.Write("late.tf", fmt.Sprintf(`resource "terraform_data" "late" {
-			input = { name = "a", tag = %q, units = 2, stream = "KEYS_ONLY", indexes = { by_a = { partition_key = { name = "a" } } } }
+			input = { name = "a", tag = %q, units = 2, stream = "KEYS_ONLY", off = false, none = {}, indexes = { by_a = { partition_key = { name = "a" } } } }
 		}`, tag))
 	}
 	f.Write("provider.tf", withDefaultTags(f.table.proxy.URL, "{ team = "+late+".tag }"))
 	configure("one")
 	f.apply(idKey, "read_capacity = "+late+".units", "write_capacity = 1", "stream_view_type = "+late+".stream",
-		"global_secondary_indexes = "+late+".indexes", "tags = { own = "+late+".tag, unset = null }")
+		"global_secondary_indexes = "+late+".indexes", "replicas = "+late+".none", "aws_managed_key = "+late+".off", "tags = { own = "+late+".tag, unset = null }")
 	facts := []string{"key id:S", "capacity 2/1", "stream KEYS_ONLY", "global by_a a:S ALL capacity 2/1"}
 	f.table.expectFacts(append(facts, "tag own=one", "tag team=one")...)
 

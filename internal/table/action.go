@@ -39,7 +39,7 @@ var (
 // Establish carries out the action, and converges the table that it leaves. A
 // new table is filled from source, unless that is nil. After an error, the
 // Outcome has a table only if this call made it.
-func Establish(ctx context.Context, api *dynamodb.Client, action Action, want Spec, source *S3Import) (Outcome, error) {
+func Establish(ctx context.Context, api *dynamodb.Client, action Action, want Spec, source Source) (Outcome, error) {
 	found, err := describeAfterDeletion(ctx, api, want.Name)
 	switch missing := errors.Is(err, ErrNotFound); {
 	case missing && action == None:
@@ -54,7 +54,12 @@ func Establish(ctx context.Context, api *dynamodb.Client, action Action, want Sp
 	case !action.Drops():
 		return adopt(ctx, api, want)
 	default:
-		if err := Drop(ctx, api, want.Name, found.Identity); err != nil {
+		if restore, ok := source.(*Restore); ok {
+			if err := restore.CheckBeforeDrop(ctx, api, want.Name, want); err != nil {
+				return Outcome{}, err
+			}
+		}
+		if err := Drop(ctx, api, want, found.Identity); err != nil {
 			return Outcome{}, err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"testing"
 
@@ -89,7 +88,7 @@ func TestAccessDeniedIsNeverReadAsMissing(t *testing.T) {
 			t.Errorf("%s: %v counts as not found", action, err)
 		}
 	}
-	expectError(t, table.Drop(t.Context(), f.api, f.Name, "any"), "AccessDenied")
+	expectError(t, f.drop(table.Spec{}, "any"), "AccessDenied")
 	f.expectOnly("DescribeTable")
 }
 
@@ -181,10 +180,10 @@ func TestDropSparesAProtectedTableAndANewerOne(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	found := f.existing(table.Spec{Protection: new(true)})
-	if err := table.Drop(t.Context(), f.api, f.Name, "an older identity"); !errors.Is(err, table.ErrReplaced) {
+	if err := f.drop(table.Spec{}, "an older identity"); !errors.Is(err, table.ErrReplaced) {
 		t.Errorf("got %v, want ErrReplaced", err)
 	}
-	if err := table.Drop(t.Context(), f.api, f.Name, found.Identity); !errors.Is(err, table.ErrProtected) {
+	if err := f.drop(table.Spec{}, found.Identity); !errors.Is(err, table.ErrProtected) {
 		t.Errorf("got %v, want ErrProtected", err)
 	}
 	_, err := f.establish(table.DropAndCreate, table.Spec{Protection: new(false)})
@@ -200,9 +199,9 @@ func TestDropOutlastsABusyTableAndALostReply(t *testing.T) {
 	_, err := f.api.UntagResource(t.Context(), &dynamodb.UntagResourceInput{ResourceArn: &found.ARN, TagKeys: []string{"any"}})
 	f.must(err)
 	f.fail(faultproxy.On(faultproxy.LostReply, "DeleteTable").Times(2))
-	f.must(table.Drop(t.Context(), f.api, f.Name, found.Identity))
+	f.must(f.drop(table.Spec{}, found.Identity))
 	f.expectFacts()
-	f.must(table.Drop(t.Context(), f.api, f.Name, found.Identity))
+	f.must(f.drop(table.Spec{}, found.Identity))
 }
 
 func TestCreationTimeTellsTablesApartWhereThereIsNoID(t *testing.T) {
@@ -215,32 +214,7 @@ func TestCreationTimeTellsTablesApartWhereThereIsNoID(t *testing.T) {
 	}
 	moto.Drop()
 	moto.Create(keyedByID)
-	if err := table.Drop(t.Context(), api, moto.Name, first.Identity); !errors.Is(err, table.ErrReplaced) {
+	if err := table.Drop(t.Context(), api, table.Spec{Name: moto.Name}, first.Identity); !errors.Is(err, table.ErrReplaced) {
 		t.Errorf("got %v, want ErrReplaced", err)
-	}
-}
-
-func TestImportFillsTheTableAndThenGivesItTheOtherSettings(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	f.layer.FillBucket("seeds", `{"Item":{"id":{"S":"kept"}}}`)
-	f.fail(faultproxy.On(faultproxy.LostReply, "ImportTable").Times(1))
-	_, err := table.Establish(t.Context(), f.api, table.Create, f.named(loaded), &table.S3Import{Bucket: "seeds", Format: "DYNAMODB_JSON"})
-	f.must(err)
-	f.expectFacts(loadedFacts...)
-	f.Expect(keptItem)
-}
-
-func TestFailedImportGivesTheServicesReason(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	f.layer.FillBucket("seeds", `{"Item":{"id":{"S":"kept"}}}`, `{"Item":{"no":{"S":"key"}}}`)
-	for bucket, reason := range map[string]string{"absent": "S3NoSuchBucket", "seeds": "1 items imported and 1 rejected. DynamoDB's reason: ItemValidationError"} {
-		want := table.Spec{Name: f.Name + bucket, Keys: keyedByID}
-		outcome, err := table.Establish(t.Context(), f.api, table.Create, want, &table.S3Import{Bucket: bucket, Format: "DYNAMODB_JSON"})
-		expectError(t, err, reason)
-		if outcome.Made != strings.Contains(reason, "imported") {
-			t.Errorf("%s: got %+v", bucket, outcome)
-		}
 	}
 }

@@ -14,18 +14,23 @@ import (
 type change struct {
 	name    string // It completes "waiting for", and is unique among a table's changes.
 	request dynamodb.UpdateTableInput
+	// urgent means that it need not wait for an index to be filled, which it may speed up or end.
+	urgent bool
 }
 
 // difference compares a table as found with its declarations, old and new.
 type difference struct {
 	before, want, found Spec
+	filling             string // The index that is being filled, if any.
 	changes             []change
 }
 
 // pending lists the calls that the table still needs, in an order that works.
-// Only the first is sure to be valid before the table is described again.
-func pending(before, want, found Spec) []change {
-	d := difference{before: before, want: want, found: found}
+// Only the first and the urgent ones are sure to be valid before the table is described again.
+func pending(before, want Spec, table *Description) []change {
+	found := table.Settings
+	d := difference{before: before, want: want, found: found, filling: table.filling()}
+	d.replicaRemovals()
 	d.indexRemovals()
 	if class := cmp.Or(target(before.Class, want.Class, found.Class), string(types.TableClassStandard)); class != found.Class {
 		d.add("`table_class`", dynamodb.UpdateTableInput{TableClass: types.TableClass(class)})
@@ -34,9 +39,8 @@ func pending(before, want, found Spec) []change {
 	d.rates()
 	d.indexAdditions()
 	d.stream()
-	if key := target(before.KMSKeyARN, want.KMSKeyARN, found.KMSKeyARN); key != found.KMSKeyARN {
-		d.add("`kms_key_arn`", dynamodb.UpdateTableInput{SSESpecification: encryption(key)})
-	}
+	d.encryption()
+	d.replicaAdditions()
 	if protect := aws.ToBool(target(before.Protection, want.Protection, found.Protection)); protect != aws.ToBool(found.Protection) {
 		d.add("`deletion_protection`", dynamodb.UpdateTableInput{DeletionProtectionEnabled: &protect})
 	}
@@ -53,9 +57,10 @@ func target[T comparable](before, want, found T) T {
 	return want
 }
 
-func (d *difference) add(name string, request dynamodb.UpdateTableInput) {
+func (d *difference) add(name string, request dynamodb.UpdateTableInput) *change {
 	request.TableName = &d.found.Name
-	d.changes = append(d.changes, change{name, request})
+	d.changes = append(d.changes, change{name: name, request: request})
+	return &d.changes[len(d.changes)-1]
 }
 
 // stays reports whether a global index is there, and needs no rebuilding.
@@ -71,9 +76,10 @@ func (d *difference) stays(name string) bool {
 func (d *difference) indexRemovals() {
 	for _, name := range names(d.found.Global) {
 		if !d.stays(name) {
-			d.add(fmt.Sprintf("the removal of index %q", name), dynamodb.UpdateTableInput{
+			removal := d.add(fmt.Sprintf("the removal of index %q", name), dynamodb.UpdateTableInput{
 				GlobalSecondaryIndexUpdates: []types.GlobalSecondaryIndexUpdate{{Delete: &types.DeleteGlobalSecondaryIndexAction{IndexName: &name}}},
 			})
+			removal.urgent = name == d.filling
 		}
 	}
 }
@@ -114,14 +120,15 @@ func (d *difference) capacity() {
 		}
 	}
 	if goal.Capacity != d.found.Capacity || request.GlobalSecondaryIndexUpdates != nil {
-		d.add("`read_capacity` and `write_capacity`", request)
+		d.add("`read_capacity` and `write_capacity`", request).urgent = request.BillingMode == ""
 	}
 }
 
 // rates sets the on-demand ceilings and the warm throughput.
 func (d *difference) rates() {
+	onDemand := !d.found.Capacity.IsSet()
 	if ceilings := newCeilings(d.before.Max, d.want.Max, d.found.Max); ceilings != nil {
-		d.add("the table's request ceilings", dynamodb.UpdateTableInput{OnDemandThroughput: ceilings})
+		d.add("the table's request ceilings", dynamodb.UpdateTableInput{OnDemandThroughput: ceilings}).urgent = onDemand
 	}
 	if warm := raisedWarmThroughput(d.want.Warm, d.found.Warm); warm != nil {
 		d.add("`warm_throughput`", dynamodb.UpdateTableInput{WarmThroughput: warm})
@@ -134,7 +141,7 @@ func (d *difference) rates() {
 		if ceilings := newCeilings(d.before.Global[name].Max, want.Max, found.Max); ceilings != nil {
 			d.add(fmt.Sprintf("the request ceilings of index %q", name), dynamodb.UpdateTableInput{
 				GlobalSecondaryIndexUpdates: indexUpdate(name, types.UpdateGlobalSecondaryIndexAction{OnDemandThroughput: ceilings}),
-			})
+			}).urgent = onDemand
 		}
 		if warm := raisedWarmThroughput(want.Warm, found.Warm); warm != nil {
 			d.add(fmt.Sprintf("the warm throughput of index %q", name), dynamodb.UpdateTableInput{
@@ -162,10 +169,11 @@ func indexUpdate(name string, action types.UpdateGlobalSecondaryIndexAction) []t
 	return []types.GlobalSecondaryIndexUpdate{{Update: &action}}
 }
 
-// stream turns a stream off before it gets another view type.
+// stream turns a stream off before it gets another view type. Replicas need the stream, so it stays while they do.
 func (d *difference) stream() {
 	switch viewType := target(d.before.StreamViewType, d.want.StreamViewType, d.found.StreamViewType); {
 	case viewType == d.found.StreamViewType:
+	case viewType == "" && len(d.found.Replicas)+len(d.want.Replicas) > 0:
 	case d.found.StreamViewType != "":
 		d.add("the end of the stream", dynamodb.UpdateTableInput{StreamSpecification: stream("")})
 	default:

@@ -3,10 +3,12 @@ package table
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"terraform-provider-dynamodb/internal/item"
@@ -37,11 +39,11 @@ func (s Spec) Check() error {
 	}
 	projected := 0
 	for _, name := range names(s.Global) {
-		faults = append(faults, inIndex("global_secondary_indexes", name, s.checkGlobal(name)))
+		faults = append(faults, inMap("global_secondary_indexes", name, s.checkGlobal(name)))
 		projected += len(s.Global[name].NonKey)
 	}
 	for _, name := range names(s.Local) {
-		faults = append(faults, inIndex("local_secondary_indexes", name, s.checkLocal(s.Local[name])))
+		faults = append(faults, inMap("local_secondary_indexes", name, s.checkLocal(s.Local[name])))
 		projected += len(s.Local[name].NonKey)
 	}
 	if projected > maxProjectedNames {
@@ -50,7 +52,45 @@ func (s Spec) Check() error {
 	return errors.Join(append(faults, checkKinds(s.keyAttrs()))...)
 }
 
-func inIndex(argument, name string, err error) error {
+// CheckEncryption reports what DynamoDB would refuse in the KMS keys of a table and its replicas.
+func (s Spec) CheckEncryption() error {
+	if s.KMSKeyARN != "" && aws.ToBool(s.ManagedKey) {
+		return errors.New("a table has one key; remove `kms_key_arn` or `aws_managed_key`")
+	}
+	for _, region := range s.Regions() {
+		key := s.Replicas[region].KMSKeyARN
+		if (key == "") != (s.KMSKeyARN == "") {
+			return fmt.Errorf("replicas[%q]: either the table and every replica have a `kms_key_arn`, or none has", region)
+		}
+		if err := checkKeyRegion(key, region); err != nil {
+			return inMap("replicas", region, err)
+		}
+	}
+	return nil
+}
+
+func checkKeyRegion(key, region string) error {
+	if home := HomeOf(key); home.Differs(Home{Region: region}) {
+		return fmt.Errorf("`kms_key_arn` is a key in %s, and must be one in %s", home.Region, region)
+	}
+	return nil
+}
+
+// CheckIn reports what DynamoDB would refuse in this region. Some rules hold only for a table that is new.
+func (s Spec) CheckIn(region string, isNew bool) error {
+	if _, own := s.Replicas[region]; own {
+		return fmt.Errorf("`replicas` has %s, which is the table's own region; list only the others", region)
+	}
+	if !isNew {
+		return nil
+	}
+	if len(s.Replicas) > 0 && s.Capacity.IsSet() {
+		return errors.New("a provisioned table takes `replicas` only once it has auto scaling; create it on demand, or add the replicas in a later apply")
+	}
+	return checkKeyRegion(s.KMSKeyARN, region)
+}
+
+func inMap(argument, name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -102,6 +142,8 @@ func checkKinds(attrs []item.KeyAttr) error {
 	return nil
 }
 
+var notInTags = regexp.MustCompile(`[^\pL\pN\pZ\s+\-=._:/@]`)
+
 // CheckTags reports why DynamoDB would refuse the tags.
 func CheckTags(tags map[string]string) error {
 	if len(tags) > maxTags {
@@ -115,6 +157,9 @@ func CheckTags(tags map[string]string) error {
 			return fmt.Errorf("tag %q: a key has 1 to %d characters", key, maxTagKeyLength)
 		case utf8.RuneCountInString(tags[key]) > maxTagValueLength:
 			return fmt.Errorf("tag %q: a value has at most %d characters", key, maxTagValueLength)
+		}
+		if refused := notInTags.FindString(key + tags[key]); refused != "" {
+			return fmt.Errorf("tag %q has %q, and DynamoDB takes only letters, digits, white space and + - = . _ : / @", key, refused)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -61,4 +62,34 @@ func TestTagLimitsCountCharacters(t *testing.T) {
 	expectError(t, table.CheckTags(map[string]string{"aws:x": ""}), "reserved")
 	expectError(t, table.CheckTags(map[string]string{"": ""}), "1 to 128")
 	expectError(t, table.CheckTags(map[string]string{"a": strings.Repeat("x", 257)}), "at most 256")
+	expectError(t, table.CheckTags(map[string]string{"team": "#1"}), `tag "team" has "#"`)
+	expectError(t, table.CheckTags(map[string]string{"a,b": ""}), `has ","`)
+	if err := table.CheckTags(map[string]string{"a+b-c=d": "é 日本 ._:/@"}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestKeysAndReplicasMustSuitTheirRegions(t *testing.T) {
+	t.Parallel()
+	keyed := func(key string) map[string]table.Replica { return map[string]table.Replica{ireland: {KMSKeyARN: key}} }
+	provisioned := table.Throughput{Capacity: table.Units{Read: 1, Write: 1}}
+	for _, c := range []struct {
+		spec    table.Spec
+		isNew   bool
+		refusal string
+	}{
+		{table.Spec{KMSKeyARN: kmsKey, Replicas: keyed(irishKey)}, true, ""},
+		{table.Spec{KMSKeyARN: kmsKey, ManagedKey: new(true)}, false, "has one key"},
+		{table.Spec{KMSKeyARN: kmsKey, Replicas: inIreland}, false, "or none has"},
+		{table.Spec{Replicas: keyed(irishKey)}, false, "or none has"},
+		{table.Spec{KMSKeyARN: kmsKey, Replicas: keyed(kmsKey)}, false, "must be one in eu-west-1"},
+		{table.Spec{KMSKeyARN: irishKey}, true, "must be one in us-east-1"},
+		{table.Spec{Replicas: map[string]table.Replica{"us-east-1": {}}}, false, "own region"},
+		{table.Spec{Throughput: provisioned, Replicas: inIreland}, true, "auto scaling"},
+		{table.Spec{Throughput: provisioned, Replicas: inIreland}, false, ""},
+	} {
+		if err := cmp.Or(c.spec.CheckEncryption(), c.spec.CheckIn("us-east-1", c.isNew)); !says(err, c.refusal) {
+			t.Errorf("%+v: got %v, want %q", c.spec, err, c.refusal)
+		}
+	}
 }

@@ -1,11 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
@@ -17,8 +17,9 @@ var ErrReplaced = errors.New("another table has taken the name")
 
 // Outcome is how a table was left, also after an error.
 type Outcome struct {
-	Table *Description // It is nil if there is none to keep track of.
-	Made  bool         // This call created it.
+	Table  *Description // It is nil if there is none to keep track of.
+	Made   bool         // This call created it.
+	Import string       // The ARN of the import that made it, if that has not been seen to end.
 	// Ignored names the settings that the endpoint accepted and does not show.
 	Ignored []string
 }
@@ -44,12 +45,11 @@ func (c *converger) run(ctx context.Context) error {
 	if c.want.hasCeilings() && target(c.before.Capacity, c.want.Capacity, c.Table.Settings.Capacity).IsSet() {
 		return errors.New("request ceilings are for on-demand tables, and this one is provisioned; remove `max_read_request_units` and `max_write_request_units`")
 	}
-	// The TTL goes late, as its cooldown is the likeliest failure. A new table
-	// is protected only once nothing else can fail.
-	steps := []func(context.Context) error{c.settings, c.tags, c.recovery, c.ttl}
-	if c.Made {
-		steps = []func(context.Context) error{c.tags, c.recovery, c.ttl, c.settings}
+	if err := c.Table.Settings.CheckStream(c.before, c.want); err != nil {
+		return err
 	}
+	// The policy may deny the other steps, and the TTL's cooldown is the likeliest failure, so both go late.
+	steps := []func(context.Context) error{c.markKeyToLeave, c.settings, c.replicas, c.tags, c.recovery, c.policy, c.ttl}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
@@ -61,10 +61,10 @@ func (c *converger) run(ctx context.Context) error {
 // settings makes the UpdateTable calls, each from a fresh description.
 func (c *converger) settings(ctx context.Context) error {
 	for next := c.next(); next != nil; next = c.next() {
-		if err := c.send(ctx, next.name); err != nil {
+		if err := c.send(ctx, *next); err != nil {
 			return fmt.Errorf("applying %s: %w", next.name, err)
 		}
-		if err := c.awaitChange(ctx, next.name); err != nil {
+		if err := c.awaitChange(ctx, *next); err != nil {
 			return err
 		}
 	}
@@ -72,40 +72,45 @@ func (c *converger) settings(ctx context.Context) error {
 }
 
 func (c *converger) next() *change {
-	return c.firstPending(func(name string) bool { return !slices.Contains(c.Ignored, name) })
+	open := func(change change) bool { return !slices.Contains(c.Ignored, change.name) }
+	urgent := func(change change) bool { return open(change) && change.urgent && c.Table.filling() != "" }
+	return cmp.Or(c.firstPending(urgent), c.firstPending(open))
 }
 
 func (c *converger) stillPending(name string) *change {
-	return c.firstPending(func(other string) bool { return other == name })
+	return c.firstPending(func(other change) bool { return other.name == name })
 }
 
-func (c *converger) firstPending(accept func(name string) bool) *change {
-	for _, change := range pending(c.before, c.want, c.Table.Settings) {
-		if accept(change.name) {
+func (c *converger) firstPending(accept func(change) bool) *change {
+	for _, change := range pending(c.before, c.want, c.Table) {
+		if accept(change) {
 			return &change
 		}
 	}
 	return nil
 }
 
-// send gets one change accepted, as soon as the table is idle.
-func (c *converger) send(ctx context.Context, name string) error {
+// send gets one change accepted, as soon as the table can take it.
+func (c *converger) send(ctx context.Context, next change) error {
 	var refused error
-	lastBusy := time.Now()
+	var idle spell
 	return poll(ctx, "the table to take a change", func() (bool, error) {
-		if refused != nil || !c.Table.idle() {
-			if err := c.refresh(ctx); err != nil || !c.Table.idle() {
-				lastBusy = time.Now()
+		if refused != nil || !c.Table.takes(next) {
+			err := c.refresh(ctx)
+			if err != nil || !c.Table.idle() {
+				idle = spell{}
+			}
+			if err != nil || !c.Table.takes(next) {
 				return false, err
 			}
 		}
-		change := c.stillPending(name)
+		change := c.stillPending(next.name)
 		switch {
 		case change == nil: // A call whose reply was lost is sent again, and refused as a no-op.
 			return true, nil
 		case refused != nil && !connect.Busy(refused):
 			return false, refused
-		case connect.ErrorCode(refused) == inUse && time.Since(lastBusy) > maxHiddenWork:
+		case connect.ErrorCode(refused) == inUse && idle.outlasts(maxHiddenWork):
 			return false, errors.New("the table shows no work under way, yet the change is refused: " + refused.Error())
 		}
 		_, refused = c.api.UpdateTable(ctx, &change.request)
@@ -116,25 +121,21 @@ func (c *converger) send(ctx context.Context, name string) error {
 	})
 }
 
-// awaitChange waits until the table is idle and shows the change.
-func (c *converger) awaitChange(ctx context.Context, name string) error {
-	lastBusy := time.Now()
-	return poll(ctx, name, func() (bool, error) {
-		err := c.refresh(ctx)
-		switch {
-		case err != nil:
+// awaitChange waits until the table has finished the change, and shows it.
+func (c *converger) awaitChange(ctx context.Context, sent change) error {
+	var unshown spell
+	return poll(ctx, sent.name, func() (bool, error) {
+		if err := c.refresh(ctx); err != nil || !c.Table.takes(sent) {
+			unshown = spell{}
 			return false, err
-		case !c.Table.idle():
-			lastBusy = time.Now()
-			return false, nil
 		}
-		return c.shownOrIgnored(name, c.stillPending(name) == nil, lastBusy), nil
+		return c.shownOrIgnored(sent.name, c.stillPending(sent.name) == nil, &unshown), nil
 	})
 }
 
-// shownOrIgnored ends the wait for a change that was accepted at since.
-func (c *converger) shownOrIgnored(name string, shown bool, since time.Time) bool {
-	ignored := !shown && time.Since(since) > readLag
+// shownOrIgnored ends the wait for a change that was accepted.
+func (c *converger) shownOrIgnored(name string, shown bool, unshown *spell) bool {
+	ignored := !shown && unshown.outlasts(readLag)
 	if ignored {
 		c.Ignored = append(c.Ignored, name)
 	}
@@ -155,9 +156,9 @@ func (c *converger) refresh(ctx context.Context) error {
 
 // confirm waits until a setting outside the description reads as it was set.
 func (c *converger) confirm(ctx context.Context, name string, shown func() (bool, error)) error {
-	accepted := time.Now()
+	var unshown spell
 	return poll(ctx, name, func() (bool, error) {
 		ok, err := shown()
-		return err == nil && c.shownOrIgnored(name, ok, accepted), err
+		return err == nil && c.shownOrIgnored(name, ok, &unshown), err
 	})
 }

@@ -1,9 +1,12 @@
 package table_test
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -11,22 +14,23 @@ import (
 
 	"terraform-provider-dynamodb/internal/dev/testenv"
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
+	"terraform-provider-dynamodb/internal/dev/testenv/strict"
 	"terraform-provider-dynamodb/internal/table"
 )
 
-// loaded has every setting that can change in place, capacities aside.
+// loaded has every setting that can change in place, apart from capacities, the AWS-managed key and replicas.
 var (
 	loaded = table.Spec{
 		Throughput:   table.Throughput{Max: table.Units{Read: 50, Write: 60}, Warm: table.Units{Write: 5000}},
 		Global:       map[string]table.Index{"by_a": indexOn("a"), "by_b": indexOn("b")},
 		TTLAttribute: "ends", StreamViewType: "KEYS_ONLY", KMSKeyARN: kmsKey, Class: "STANDARD_INFREQUENT_ACCESS",
-		Recovery: new(true), Protection: new(true), Tags: map[string]string{"a": "1", "b": "2", "c": "3"},
+		Policy: policy, Recovery: new(true), Protection: new(true), Tags: map[string]string{"a": "1", "b": "2", "c": "3"},
 	}
 	loadedFacts = []string{
-		keyFact, "max 50/60", "warm 12000/5000", "global by_a a:S ALL", "global by_b b:S ALL",
+		keyFact, policyFact, "max 50/60", "warm 12000/5000", "global by_a a:S ALL", "global by_b b:S ALL",
 		"ttl ends", "stream KEYS_ONLY", "kms " + kmsKey, "infrequent", "recovery", "protected", "tag a=1", "tag b=2", "tag c=3",
 	}
-	reads = []string{"DescribeTable", "DescribeTimeToLive", "DescribeContinuousBackups", "ListTagsOfResource"}
+	reads = []string{"DescribeTable", "DescribeTimeToLive", "DescribeContinuousBackups", "ListTagsOfResource", "GetResourcePolicy"}
 )
 
 func TestAllSettingsArriveAndGoInPlaceAlsoWhenRepliesAreLost(t *testing.T) {
@@ -117,9 +121,13 @@ func drawSpec(t *rapid.T) table.Spec {
 		Global:         map[string]table.Index{},
 		StreamViewType: rapid.SampledFrom([]string{"", "KEYS_ONLY", "NEW_IMAGE"}).Draw(t, "stream"),
 		KMSKeyARN:      rapid.SampledFrom([]string{"", kmsKey, kmsKey + "2"}).Draw(t, "key"),
+		Policy:         rapid.SampledFrom([]string{"", policy, strings.Replace(policy, "Allow", "Deny", 1)}).Draw(t, "policy"),
 		Recovery:       rapid.Ptr(rapid.Bool(), true).Draw(t, "recovery"),
 		Protection:     rapid.Ptr(rapid.Bool(), true).Draw(t, "protection"),
 		Tags:           rapid.MapOf(rapid.SampledFrom([]string{"a", "b", "c"}), rapid.SampledFrom([]string{"", "x"})).Draw(t, "tags"),
+	}
+	if spec.KMSKeyARN == "" {
+		spec.ManagedKey = rapid.Ptr(rapid.Bool(), true).Draw(t, "managed key")
 	}
 	for name, attribute := range rapid.MapOf(rapid.SampledFrom([]string{"one", "two"}), rapid.SampledFrom([]string{"a", "b"})).Draw(t, "indexes") {
 		spec.Global[name] = indexOn(attribute)
@@ -162,6 +170,74 @@ func TestChangeWaitsForABackfillThatRunsWhileTheTableIsActive(t *testing.T) {
 	f.must(err)
 	f.must(f.converge(table.Spec{}, table.Spec{Global: map[string]table.Index{"by_b": indexOn("b")}}))
 	f.expectFacts(keyFact, "global by_a a:S ALL", "global by_b b:S ALL", "kms "+kmsKey)
+}
+
+func TestAnIndexThatIsBeingFilledGetsMoreCapacityOrIsRemovedAtOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	slow := table.Spec{Throughput: table.Throughput{Capacity: table.Units{Read: 1, Write: 1}}}
+	f.existing(slow)
+	f.layer.Hold(f.Name)
+	ctx, interrupt := context.WithCancel(t.Context())
+	f.before(4, "DescribeTable", interrupt)
+	slow.Global = map[string]table.Index{"by_a": indexOn("a")}
+	_, err := table.Converge(ctx, f.api, f.describe(), table.Spec{}, f.named(slow))
+	expectError(t, err, `stopped waiting for index "by_a"`)
+
+	index, fast := indexOn("a"), slow
+	index.Capacity = table.Units{Read: 1, Write: 900}
+	fast.Global, fast.Class = map[string]table.Index{"by_a": index}, "STANDARD_INFREQUENT_ACCESS"
+	ctx, interrupt = context.WithCancel(t.Context())
+	f.before(9, "DescribeTable", interrupt)
+	_, err = table.Converge(ctx, f.api, f.describe(), slow, f.named(fast))
+	expectError(t, err, "`table_class`") // That one has to wait.
+	f.expectFacts(keyFact, "busy", "capacity 1/1", "global by_a a:S ALL capacity 1/900")
+
+	f.must(f.converge(fast, table.Spec{Throughput: slow.Throughput}))
+	f.expectFacts(keyFact, "capacity 1/1")
+}
+
+func TestOneStaleDescriptionThatComesLateIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.existing(table.Spec{})
+	f.before(4, "DescribeTable", func() {
+		time.Sleep(table.ReadLag)
+		f.layer.LagOnce(f.Name)
+	})
+	f.must(f.converge(table.Spec{}, table.Spec{Global: map[string]table.Index{"by_a": indexOn("a")}}))
+	f.expectFacts(keyFact, "global by_a a:S ALL")
+}
+
+func TestTheManagedKeyIsToldFromACustomersByAskingKMS(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	managed, unmanaged, managedARN := table.Spec{ManagedKey: new(true)}, table.Spec{ManagedKey: new(false)}, strict.ManagedKey(testenv.Region)
+	expectObserved := func(want bool) {
+		t.Helper()
+		found, err := table.Observe(t.Context(), f.api, f.describe(), managed)
+		if err != nil || *found.ManagedKey != want {
+			t.Fatalf("got %+v and error %v, want the managed key: %t", found, err, want)
+		}
+	}
+	f.existing(table.Spec{KMSKeyARN: kmsKey})
+	expectObserved(false)
+	f.must(f.converge(table.Spec{}, unmanaged))
+	f.expectFacts(keyFact, "kms "+kmsKey)
+	f.must(f.converge(table.Spec{}, managed))
+	f.expectFacts(keyFact, "kms "+managedARN)
+	expectObserved(true)
+
+	f.proxy.TakeCalls()
+	f.must(f.converge(table.Spec{KMSKeyARN: managedARN}, managed))
+	f.expectOnly(reads...) // Each change of the key counts against a daily quota.
+
+	f.layer.DenyKMS()
+	expectError(t, f.converge(managed, managed), "kms:DescribeKey")
+	all, err := table.ObserveAll(t.Context(), f.api, f.describe())
+	if err != nil || all.KMSKeyARN != managedARN {
+		t.Errorf("without KMS, an import gives %+v and error %v", all, err)
+	}
 }
 
 func TestRenamingTheTTLAttributeExplainsTheCooldownAndFinishesLater(t *testing.T) {

@@ -4,21 +4,29 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"terraform-provider-dynamodb/internal/connect"
 )
 
-// create makes a table that was just seen to be missing.
-func create(ctx context.Context, api *dynamodb.Client, want Spec, source *S3Import) (Outcome, error) {
+// Source is where a new table gets its items: an *S3Import or a *Restore.
+type Source interface {
+	// start has DynamoDB make the table, and leaves it in c.Table if it did.
+	start(ctx context.Context, c *converger) error
+}
+
+// create makes a table that was just seen to be missing. It is protected only
+// once nothing else can fail, because an unfinished table must stay replaceable.
+func create(ctx context.Context, api *dynamodb.Client, want Spec, source Source) (Outcome, error) {
 	c := &converger{api: api, want: want}
+	c.want.Protection = nil
 	var err error
 	if source != nil {
-		err = c.importTable(ctx, source)
+		err = source.start(ctx, c)
 	} else {
 		err = c.createTable(ctx)
 	}
@@ -31,25 +39,43 @@ func create(ctx context.Context, api *dynamodb.Client, want Spec, source *S3Impo
 	}
 	if source == nil {
 		// What CreateTable carried and the table lacks, an update would not set either.
-		carried := want
-		carried.Protection = nil
-		for _, change := range pending(Spec{}, carried, c.Table.Settings) {
+		carried := c.want
+		carried.Replicas = nil
+		for _, change := range pending(Spec{}, carried, c.Table) {
 			c.Ignored = append(c.Ignored, change.name)
 		}
 	}
-	err = c.run(ctx)
+	if err := c.run(ctx); err != nil {
+		return c.Outcome, err
+	}
+	c.want.Protection = want.Protection
+	err = c.settings(ctx)
 	return c.Outcome, err
 }
 
 func (c *converger) createTable(ctx context.Context) error {
-	var uncertain uncertainty
-	err := retryWhileBusy(ctx, "DynamoDB to take a new table", func() error {
-		out, err := c.api.CreateTable(ctx, c.want.createRequest(), uncertain.watch)
+	return c.requestTable(ctx, func(watch func(*dynamodb.Options)) (*types.TableDescription, error) {
+		out, err := c.api.CreateTable(ctx, c.want.createRequest(), watch)
 		if err != nil {
-			return orExists(err)
+			return nil, err
 		}
-		c.Table, err = describe(out.TableDescription, c.api)
-		return err
+		return out.TableDescription, nil
+	})
+}
+
+// requestTable makes a call that creates the table. The call passes watch on to the SDK.
+func (c *converger) requestTable(ctx context.Context, call func(watch func(*dynamodb.Options)) (*types.TableDescription, error)) error {
+	var uncertain uncertainty
+	err := poll(ctx, "DynamoDB to take a new table", func() (bool, error) {
+		raw, err := call(uncertain.watch)
+		switch {
+		case connect.ErrorCode(err) == "BackupInUseException" && !bool(uncertain):
+			return false, nil // A backup feeds one restore at a time.
+		case err != nil:
+			return false, orExists(err)
+		}
+		c.Table, err = describe(raw, c.api)
+		return true, err
 	})
 	if err != nil && uncertain {
 		c.findNewTable(ctx, errors.Is(err, errExists))
@@ -61,7 +87,8 @@ func (c *converger) createTable(ctx context.Context) error {
 }
 
 func orExists(err error) error {
-	if connect.ErrorCode(err) == inUse {
+	switch connect.ErrorCode(err) {
+	case inUse, "TableAlreadyExistsException", "TableInUseException":
 		return errExists
 	}
 	return err
@@ -86,10 +113,10 @@ func (c *converger) awaitCreation(ctx context.Context) error {
 	if c.Table.idle() {
 		return nil
 	}
-	accepted := time.Now()
+	var missing spell
 	return poll(ctx, "the table to be created", func() (bool, error) {
 		err := c.refresh(ctx)
-		if errors.Is(err, ErrNotFound) && time.Since(accepted) < readLag {
+		if errors.Is(err, ErrNotFound) && !missing.outlasts(readLag) {
 			return false, nil
 		}
 		return c.Table.idle(), err

@@ -31,7 +31,7 @@ type Description struct {
 	Created   time.Time
 	// ItemCount and SizeBytes may be six hours old.
 	ItemCount, SizeBytes int64
-	// Settings lacks TTL, recovery and tags, which take calls of their own.
+	// Settings lacks what takes calls of its own, such as TTL and tags.
 	Settings Spec
 
 	raw *types.TableDescription
@@ -93,6 +93,7 @@ func describe(raw *types.TableDescription, api *dynamodb.Client) (*Description, 
 		raw:       raw,
 	}
 	d.Home = Home{Account: HomeOf(d.ARN).Account, Region: api.Options().Region}
+	d.Settings.Replicas = replicasOf(raw, d.Home.Region)
 	d.Layout = d.Settings.Layout()
 	if d.Identity == "" {
 		d.Identity = d.Created.UTC().Format(time.RFC3339Nano)

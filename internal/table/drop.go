@@ -3,6 +3,8 @@ package table
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -20,10 +22,10 @@ func (e destroyBlockedError) Error() string { return string(e) }
 
 func (destroyBlockedError) BlocksDestroy() bool { return true }
 
-// Drop deletes the table with this identity, and waits until it is gone. It
-// returns ErrReplaced, and deletes nothing, if a newer table has the name.
-func Drop(ctx context.Context, api *dynamodb.Client, name, identity string) error {
-	seen, accepted := false, false
+// Drop deletes the table with this identity and its declared replicas, and waits until they are gone.
+// It deletes nothing if the table has other replicas, or if a newer table has the name, which gives ErrReplaced.
+func Drop(ctx context.Context, api *dynamodb.Client, declared Spec, identity string) error {
+	name, seen, accepted := declared.Name, false, false
 	return poll(ctx, "the table to be deleted", func() (bool, error) {
 		// Each attempt follows a fresh look, as DeleteTable knows only the name.
 		found, err := Describe(ctx, api, name)
@@ -41,8 +43,15 @@ func Drop(ctx context.Context, api *dynamodb.Client, name, identity string) erro
 		if accepted || found.Deleting() {
 			return false, nil
 		}
-		if found.Protected() {
-			return false, ErrProtected
+		if err := found.Settings.checkDrop(declared.Replicas); err != nil {
+			return false, err
+		}
+		if len(found.Settings.Replicas) > 0 {
+			return false, removeReplicas(ctx, api, found)
+		}
+		// A replica that is being added is not listed at first, and one that is being removed still ties the table.
+		if found.raw.TableStatus == types.TableStatusUpdating || found.losingReplica() {
+			return false, nil
 		}
 		_, err = api.DeleteTable(ctx, &dynamodb.DeleteTableInput{TableName: &name})
 		accepted = err == nil || errors.Is(orNotFound(err), ErrNotFound)
@@ -53,8 +62,19 @@ func Drop(ctx context.Context, api *dynamodb.Client, name, identity string) erro
 	})
 }
 
-// Protected reports whether the table has deletion protection.
-func (d *Description) Protected() bool { return aws.ToBool(d.Settings.Protection) }
+func removeReplicas(ctx context.Context, api *dynamodb.Client, found *Description) error {
+	outcome, err := Converge(ctx, api, found, Spec{Replicas: found.Settings.Replicas}, Spec{Name: found.Settings.Name})
+	if err == nil && len(outcome.Ignored) > 0 {
+		return errors.New("the endpoint accepted " + strings.Join(outcome.Ignored, ", ") + ", but the table is unchanged")
+	}
+	return err
+}
+
+func (d *Description) losingReplica() bool {
+	return slices.ContainsFunc(d.raw.Replicas, func(replica types.ReplicaDescription) bool {
+		return replica.ReplicaStatus == types.ReplicaStatusDeleting
+	})
+}
 
 // hasItems looks into the table, as its ItemCount may be hours old.
 func hasItems(ctx context.Context, api *dynamodb.Client, name string) (bool, error) {

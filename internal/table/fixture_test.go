@@ -3,6 +3,7 @@ package table_test
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -19,9 +20,11 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 const (
-	keptItem = `{"id":"kept"}`
-	keyFact  = "key id:S"
-	kmsKey   = "arn:aws:kms:us-east-1:123456789012:key/one"
+	keptItem   = `{"id":"kept"}`
+	keyFact    = "key id:S"
+	kmsKey     = "arn:aws:kms:us-east-1:123456789012:key/one"
+	policy     = `{"Statement": [{"Effect": "Allow", "Principal": {"AWS": ["111122223333"]}, "Action": ["dynamodb:GetItem"], "Resource": "*"}]}`
+	policyFact = `policy {"Statement":[{"Action":"dynamodb:GetItem","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111122223333:root"},"Resource":"*"}],"Version":"2008-10-17"}`
 )
 
 var keyedByID = item.KeySchema{Partition: text("id")}
@@ -94,6 +97,31 @@ func (f *fixture) converge(before, want table.Spec) error {
 		f.t.Errorf("taken as ignored: %q", outcome.Ignored)
 	}
 	return err
+}
+
+func (f *fixture) drop(declared table.Spec, identity string) error {
+	return table.Drop(f.t.Context(), f.api, f.named(declared), identity)
+}
+
+// update starts a change behind the package's back.
+func (f *fixture) update(request dynamodb.UpdateTableInput) {
+	f.t.Helper()
+	request.TableName = &f.Name
+	_, err := f.api.UpdateTable(f.t.Context(), &request)
+	f.must(err)
+	f.describe() // This takes the stale description.
+	f.proxy.TakeCalls()
+}
+
+// before runs step once, ahead of the nth call of an operation.
+func (f *fixture) before(n int64, operation string, step func()) {
+	var calls atomic.Int64
+	f.fail(func(call faultproxy.Call) faultproxy.Fault {
+		if call.Operation == operation && calls.Add(1) == n {
+			step()
+		}
+		return faultproxy.None
+	})
 }
 
 func (f *fixture) fail(hook faultproxy.Hook) { f.proxy.Set(faultproxy.Faults{Hook: hook}) }

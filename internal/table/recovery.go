@@ -14,21 +14,28 @@ import (
 // unknownToBackups is how the backup calls answer for a young or archived table.
 const unknownToBackups = "TableNotFoundException"
 
-func recoveryEnabled(ctx context.Context, api *dynamodb.Client, name string) (bool, error) {
+func describeRecovery(ctx context.Context, api *dynamodb.Client, name string) (off types.PointInTimeRecoveryDescription, err error) {
 	var out *dynamodb.DescribeContinuousBackupsOutput
-	err := retryWhileBusy(ctx, "the table's backup setting", func() (err error) {
+	err = retryWhileBusy(ctx, "the table's backup setting", func() (err error) {
 		out, err = api.DescribeContinuousBackups(ctx, &dynamodb.DescribeContinuousBackupsInput{TableName: &name})
 		return err
 	})
 	switch {
 	case unsupported(err) || connect.ErrorCode(err) == unknownToBackups:
-		return false, nil
-	case err != nil:
-		return false, err
+		return off, nil
+	case err != nil || out.ContinuousBackupsDescription == nil || out.ContinuousBackupsDescription.PointInTimeRecoveryDescription == nil:
+		return off, err
 	}
-	backups := out.ContinuousBackupsDescription
-	return backups != nil && backups.PointInTimeRecoveryDescription != nil &&
-		backups.PointInTimeRecoveryDescription.PointInTimeRecoveryStatus == types.PointInTimeRecoveryStatusEnabled, nil
+	return *out.ContinuousBackupsDescription.PointInTimeRecoveryDescription, nil
+}
+
+// recoveryEnabled returns nil only with an error.
+func recoveryEnabled(ctx context.Context, api *dynamodb.Client, name string) (*bool, error) {
+	recovery, err := describeRecovery(ctx, api, name)
+	if err != nil {
+		return nil, err
+	}
+	return new(recovery.PointInTimeRecoveryStatus == types.PointInTimeRecoveryStatusEnabled), nil
 }
 
 func (c *converger) recovery(ctx context.Context) error {
@@ -38,7 +45,7 @@ func (c *converger) recovery(ctx context.Context) error {
 	enabled := aws.ToBool(c.want.Recovery)
 	shown := func() (bool, error) {
 		found, err := recoveryEnabled(ctx, c.api, c.want.Name)
-		return found == enabled, err
+		return aws.ToBool(found) == enabled, err
 	}
 	if done, err := shown(); done || err != nil {
 		return err

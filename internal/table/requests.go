@@ -12,8 +12,7 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-// createRequest leaves out deletion protection, which is set last: a table
-// whose creation fails halfway must stay replaceable.
+// createRequest leaves out deletion protection, which create sets last.
 func (s Spec) createRequest() *dynamodb.CreateTableInput {
 	request := &dynamodb.CreateTableInput{
 		TableName:             &s.Name,
@@ -25,6 +24,7 @@ func (s Spec) createRequest() *dynamodb.CreateTableInput {
 		WarmThroughput:        s.Warm.initialWarmThroughput(s.Capacity),
 		TableClass:            types.TableClass(s.Class),
 		Tags:                  tagList(s.Tags),
+		ResourcePolicy:        ifSet(compactPolicy(s.Policy)),
 	}
 	for _, name := range names(s.Global) {
 		request.GlobalSecondaryIndexes = append(request.GlobalSecondaryIndexes, s.Global[name].global(name, s.Capacity))
@@ -37,8 +37,8 @@ func (s Spec) createRequest() *dynamodb.CreateTableInput {
 	if s.StreamViewType != "" {
 		request.StreamSpecification = stream(s.StreamViewType)
 	}
-	if s.KMSKeyARN != "" {
-		request.SSESpecification = encryption(s.KMSKeyARN)
+	if s.hasKey() {
+		request.SSESpecification = s.encryption()
 	}
 	return request
 }
@@ -147,14 +147,6 @@ func (u Units) initialWarmThroughput(capacity Units) *types.WarmThroughput {
 
 func stream(viewType string) *types.StreamSpecification {
 	return &types.StreamSpecification{StreamEnabled: new(viewType != ""), StreamViewType: types.StreamViewType(viewType)}
-}
-
-// encryption without a key returns the table to the key that AWS owns.
-func encryption(keyARN string) *types.SSESpecification {
-	if keyARN == "" {
-		return &types.SSESpecification{Enabled: new(false)}
-	}
-	return &types.SSESpecification{Enabled: new(true), SSEType: types.SSETypeKms, KMSMasterKeyId: &keyARN}
 }
 
 func tagList(tags map[string]string) (list []types.Tag) {

@@ -4,7 +4,6 @@ package table
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,9 +20,12 @@ type Spec struct {
 	TTLAttribute   string
 	StreamViewType string
 	KMSKeyARN      string
+	ManagedKey     *bool // Whether the key is the one that AWS manages.
 	Class          string
-	Recovery       *bool // Whether point-in-time recovery is on.
-	Protection     *bool // Whether deletion protection is on.
+	Policy         string             // The resource policy, as JSON.
+	Replicas       map[string]Replica // They are keyed by region.
+	Recovery       *bool              // Whether point-in-time recovery is on.
+	Protection     *bool              // Whether deletion protection is on.
 	Tags           map[string]string
 }
 
@@ -94,16 +96,6 @@ func spellKeys(keys item.KeySchema) string {
 		parts = append(parts, fmt.Sprintf("%q (%s)", attr.Name, attr.Kind.Tag()))
 	}
 	return strings.Join(parts, " and ")
-}
-
-// Equal reports whether both hold the same settings.
-func (s Spec) Equal(other Spec) bool {
-	sameSwitch := func(a, b *bool) bool { return a == b || (a != nil && b != nil && *a == *b) }
-	return s.Name == other.Name && s.Keys == other.Keys && s.Throughput == other.Throughput &&
-		maps.EqualFunc(s.Global, other.Global, Index.Equal) && maps.EqualFunc(s.Local, other.Local, Index.Equal) &&
-		s.TTLAttribute == other.TTLAttribute && s.StreamViewType == other.StreamViewType &&
-		s.KMSKeyARN == other.KMSKeyARN && s.Class == other.Class && maps.Equal(s.Tags, other.Tags) &&
-		sameSwitch(s.Recovery, other.Recovery) && sameSwitch(s.Protection, other.Protection)
 }
 
 // Lacks names the global and the local indexes that other has, and s has not.

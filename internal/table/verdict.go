@@ -3,25 +3,24 @@ package table
 import (
 	"errors"
 	"fmt"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
 )
 
 // Prior is a resource in state.
 type Prior struct {
 	Name, Identity string
-	Deletes        bool // `delete_on_destroy`, by which Terraform destroys whatever the configuration says now.
-	Fixed          Spec // The table's keys and local indexes. It is zero if they were never read.
+	Deletes        bool               // `delete_on_destroy`, by which Terraform destroys whatever the configuration says now.
+	Fixed          Spec               // The table's keys and local indexes. It is zero if they were never read.
+	Replicas       map[string]Replica // The declared ones, which go with the table.
 	// Unfinished means that the table's creation failed halfway, and that Deletes was set for that reason.
 	Unfinished bool
 }
 
 // Successor is a resource that the plan creates.
 type Successor struct {
-	Want    Spec   // Its name is empty, and it has no keys or indexes, while those are not known.
-	Action  Action // It is empty while it is not known.
-	Keeps   bool   // The configuration says to keep the table, or may turn out to.
-	Imports bool   // It has `import_from_s3`.
+	Want   Spec   // Its name is empty, and it has no keys or indexes, while those are not known.
+	Action Action // It is empty while it is not known.
+	Keeps  bool   // The configuration says to keep the table, or may turn out to.
+	Filled bool   // It has `import_from_s3` or `restore_from`.
 }
 
 // Sighting is what a look at a table name has shown.
@@ -53,21 +52,24 @@ type Loss struct {
 	Name string
 	Sighting
 	Uncertain bool // It happens only if the presumed resource is really replaced.
+
+	declared map[string]Replica // The replicas of the resource that drops it.
 }
 
 // Verdict is what a Transition does to tables.
 type Verdict struct {
 	Losses []Loss
 	// Refusal is why the plan must fail, and Subject names the table that it is about.
-	Refusal error
-	Subject string
+	Refusal     error
+	Subject     string
+	Undroppable bool // The refusal is for the table's own settings.
 	// SparesOld means that the destroy of the replaced resource must leave its table, whatever its state says.
 	// It covers the replacements that the plan cannot recognise, and so cannot refuse.
 	SparesOld bool
 }
 
 // Decide gives the verdict of the first row that matches. The old resource "deletes" if its
-// state says so and its table is still there. A protected table turns any drop into a refusal.
+// state says so and its table is still there. Deletion protection or an undeclared replica turns any drop into a refusal.
 //
 //	Old resource  New resource                               Verdict
 //	any           none: a destroy                            drop the old table if it deletes
@@ -84,8 +86,8 @@ func (t Transition) Decide() Verdict {
 	verdict := t.byRow()
 	verdict.SparesOld = t.New != nil && t.New.Keeps
 	for _, loss := range verdict.Losses {
-		if aws.ToBool(loss.Settings.Protection) && !loss.Uncertain {
-			return Verdict{Refusal: ErrProtected, Subject: loss.Name}
+		if err := loss.Settings.checkDrop(loss.declared); err != nil && !loss.Uncertain {
+			return Verdict{Refusal: err, Subject: loss.Name, Undroppable: true}
 		}
 		if t.Old != nil && loss.Name == t.Old.Name {
 			verdict.SparesOld = false // A row has allowed this drop.
@@ -150,7 +152,7 @@ func (t Transition) oldLoss() []Loss {
 	if !t.Old.Deletes || t.OldTable.missing() || (t.OldTable.Exists && t.OldTable.Identity != t.Old.Identity) {
 		return nil
 	}
-	return []Loss{{Name: t.Old.Name, Sighting: t.OldTable, Uncertain: t.Presumed && t.New.Action == CreateIfNotExists}}
+	return []Loss{{Name: t.Old.Name, Sighting: t.OldTable, Uncertain: t.Presumed && t.New.Action == CreateIfNotExists, declared: t.Old.Replicas}}
 }
 
 // newLoss is the table that the action of the new resource drops, if any.
@@ -158,12 +160,12 @@ func (t Transition) newLoss() []Loss {
 	if !t.New.Action.Drops() || t.New.Want.Name == "" || t.NewTable.missing() {
 		return nil
 	}
-	return []Loss{{Name: t.New.Want.Name, Sighting: t.NewTable}}
+	return []Loss{{Name: t.New.Want.Name, Sighting: t.NewTable, declared: t.New.Want.Replicas}}
 }
 
 // clearsFailedCreation reports whether a tainted resource's table holds nothing but what a failed creation left in it.
 func (t Transition) clearsFailedCreation() bool {
-	return t.Presumed && t.Old.Unfinished && (t.New.Imports || !t.OldTable.mayHaveItems())
+	return t.Presumed && t.Old.Unfinished && (t.New.Filled || !t.OldTable.mayHaveItems())
 }
 
 func (t Transition) lateKeep() error {

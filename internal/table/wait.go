@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"terraform-provider-dynamodb/internal/connect"
@@ -46,10 +47,38 @@ func retryWhileBusy(ctx context.Context, awaited string, call func() error) erro
 	return poll(ctx, awaited, func() (bool, error) { return true, call() })
 }
 
-// idle reports whether the table would take a change. Backfills, encryption
-// and warming all run while the table's own status is ACTIVE.
-func (d *Description) idle() bool {
+// spell measures how long the replies have been saying the same. It starts at the first
+// of them, so that one stale reply is never enough, however late it comes.
+type spell struct{ start time.Time }
+
+// outlasts is called for each such reply.
+func (s *spell) outlasts(limit time.Duration) bool {
+	if s.start.IsZero() {
+		s.start = time.Now()
+	}
+	return time.Since(s.start) > limit
+}
+
+// idle reports whether the table would take any change.
+func (d *Description) idle() bool { return d.takes(change{}) }
+
+// filling names the global index that is being filled, if any. DynamoDB fills one at a time.
+func (d *Description) filling() string {
+	for _, index := range d.raw.GlobalSecondaryIndexes {
+		if index.IndexStatus == types.IndexStatusCreating {
+			return aws.ToString(index.IndexName)
+		}
+	}
+	return ""
+}
+
+// takes reports whether the table would take the change. Backfills, replicas,
+// encryption and warming all run while the table's own status is ACTIVE.
+func (d *Description) takes(next change) bool {
 	statuses := []string{string(d.raw.TableStatus)}
+	for _, replica := range d.raw.Replicas {
+		statuses = append(statuses, string(replica.ReplicaStatus))
+	}
 	if sse := d.raw.SSEDescription; sse != nil {
 		statuses = append(statuses, string(sse.Status))
 	}
@@ -57,6 +86,9 @@ func (d *Description) idle() bool {
 		statuses = append(statuses, string(warm.Status))
 	}
 	for _, index := range d.raw.GlobalSecondaryIndexes {
+		if next.urgent && index.IndexStatus == types.IndexStatusCreating {
+			continue
+		}
 		statuses = append(statuses, string(index.IndexStatus))
 		if warm := index.WarmThroughput; warm != nil {
 			statuses = append(statuses, string(warm.Status))

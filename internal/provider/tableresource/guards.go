@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -57,7 +58,7 @@ func (p *planner) decide(ctx context.Context, successor *table.Successor) table.
 
 	verdict := transition.Decide()
 	switch {
-	case errors.Is(verdict.Refusal, table.ErrProtected):
+	case verdict.Undroppable:
 		p.refuse("drop", verdict.Subject, verdict.Refusal)
 	case verdict.Refusal != nil:
 		p.prior = transition.Old // A tainted resource is in state too, and needs the advice on destroying it.
@@ -73,7 +74,7 @@ func (p *planner) decide(ctx context.Context, successor *table.Successor) table.
 func (p *planner) successor(ctx context.Context) *table.Successor {
 	wish := p.config.DeleteOnDestroy
 	successor := &table.Successor{
-		Want: table.Spec{Name: p.plan.name()}, Action: p.plan.action(), Imports: !p.plan.Import.IsNull(),
+		Want: table.Spec{Name: p.plan.name(), Replicas: p.plan.spec().Replicas}, Action: p.plan.action(), Filled: p.plan.source() != nil,
 		Keeps: p.config.saysKeep() || wish.IsUnknown() || (wish.IsNull() && p.plan.action() == table.None),
 	}
 	if p.plan.layoutKnown(ctx) {
@@ -92,7 +93,54 @@ func (p *planner) look(ctx context.Context, name string, with func(context.Conte
 	return with(ctx, api, name)
 }
 
+// guardRegion refuses what DynamoDB would refuse in the provider's region.
+func (p *planner) guardRegion(ctx context.Context, isNew bool) {
+	want := p.plan.spec()
+	if len(want.Replicas) == 0 && (want.KMSKeyARN == "" || !isNew) {
+		return
+	}
+	p.guardLive(ctx, func(_ context.Context, api *dynamodb.Client) error { return want.CheckIn(api.Options().Region, isNew) })
+}
+
+// guardRestore looks at the source only if a table is dropped for it. Otherwise a failed
+// restore loses nothing, and the same apply may yet make the source ready.
+func (p *planner) guardRestore(ctx context.Context, losses []table.Loss) {
+	if p.plan.Restore.IsNull() || !whollyKnown(ctx, p.plan.Restore) || !p.plan.layoutKnown(ctx) {
+		return
+	}
+	for _, loss := range losses {
+		if !loss.Uncertain {
+			p.guardLive(ctx, func(ctx context.Context, api *dynamodb.Client) error {
+				return p.plan.restore().CheckBeforeDrop(ctx, api, loss.Name, p.plan.spec())
+			})
+		}
+	}
+}
+
+// guardLive passes while the provider cannot sign in, as when its arguments are unknown.
+func (p *planner) guardLive(ctx context.Context, check func(context.Context, *dynamodb.Client) error) {
+	ctx, cancel := context.WithTimeout(ctx, briefTimeout)
+	defer cancel()
+	api, err := p.session.Client(ctx)
+	if err != nil {
+		return
+	}
+	if err := check(ctx, api); err != nil {
+		p.refuse("configure", p.plan.name(), err)
+	}
+}
+
+func (p *planner) warnOfLostReplicas(name string, regions []string) {
+	if len(regions) > 0 {
+		p.diags.AddWarning(fmt.Sprintf("This plan deletes the replicas of table %q in %s", name, strings.Join(regions, ", ")),
+			"The copy of the table in each of these regions is deleted, and whatever uses it there fails.")
+	}
+}
+
 func (p *planner) warnOfLoss(loss table.Loss) {
+	if !loss.Uncertain {
+		p.warnOfLostReplicas(loss.Name, loss.Settings.Regions())
+	}
 	switch {
 	case !loss.HasItems && loss.Err == nil:
 	case loss.Uncertain:

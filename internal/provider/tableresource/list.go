@@ -67,28 +67,26 @@ func (r *tableResource) List(ctx context.Context, req list.ListRequest, stream *
 	}
 }
 
-// listResult reads the table as an import would, if Terraform asks for more than its name.
+// listResult reads the table as an import would, if Terraform asks for more than its identity.
 func (r *tableResource) listResult(ctx context.Context, api *dynamodb.Client, req list.ListRequest, name string) (result list.ListResult, exists bool) {
 	result = req.NewListResult(ctx)
 	result.DisplayName = name
-	state, diags := tfsdk.State{Schema: result.Resource.Schema, Raw: result.Resource.Raw}, &result.Diagnostics
-	diags.Append(nameTable(ctx, &state, result.Identity, tableIdentity{types.StringValue(name)})...)
-	if !req.IncludeResource {
-		return result, true
-	}
-	var imported model
-	diags.Append(state.Get(ctx, &imported)...)
 	found, err := table.Describe(ctx, api, name)
-	if err == nil {
-		err = r.takeOver(ctx, api, found, &imported)
-	}
-	switch {
-	case errors.Is(err, table.ErrNotFound) || (found != nil && found.Deleting()):
+	if errors.Is(err, table.ErrNotFound) || (err == nil && found.Deleting()) {
 		return result, false
-	case err != nil:
-		diags.AddError(operation.CannotTable("read", name), operation.Sentence(err))
-	default:
+	}
+	state, diags := tfsdk.State{Schema: result.Resource.Schema, Raw: result.Resource.Raw}, &result.Diagnostics
+	if err == nil {
+		diags.Append(nameTable(ctx, &state, result.Identity, identityOf(name, found.Home))...)
+	}
+	if err == nil && req.IncludeResource {
+		var imported model
+		diags.Append(state.Get(ctx, &imported)...)
+		err = r.takeOver(ctx, api, found, &imported)
 		diags.Append(result.Resource.Set(ctx, &imported)...)
 	}
-	return result, true
+	if err != nil {
+		diags.AddError(operation.CannotTable("read", name), operation.Sentence(err))
+	}
+	return result, !errors.Is(err, table.ErrNotFound)
 }

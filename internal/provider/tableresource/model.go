@@ -3,6 +3,7 @@ package tableresource
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -31,10 +32,14 @@ type model struct {
 	StreamViewType  types.String   `tfsdk:"stream_view_type"`
 	Recovery        types.Bool     `tfsdk:"point_in_time_recovery"`
 	KMSKeyARN       types.String   `tfsdk:"kms_key_arn"`
+	ManagedKey      types.Bool     `tfsdk:"aws_managed_key"`
+	Policy          types.String   `tfsdk:"resource_policy"`
+	Replicas        types.Map      `tfsdk:"replicas"`
 	Class           types.String   `tfsdk:"table_class"`
 	Protection      types.Bool     `tfsdk:"deletion_protection"`
 	Tags            types.Map      `tfsdk:"tags"`
 	Import          types.Object   `tfsdk:"import_from_s3"`
+	Restore         types.Object   `tfsdk:"restore_from"`
 	Triggers        types.Map      `tfsdk:"triggers"`
 	DeleteOnDestroy types.Bool     `tfsdk:"delete_on_destroy"`
 	Timeouts        timeouts.Value `tfsdk:"timeouts"`
@@ -68,6 +73,9 @@ func (m *model) spec() table.Spec {
 		TTLAttribute:   m.TTLAttribute.ValueString(),
 		StreamViewType: m.StreamViewType.ValueString(),
 		KMSKeyARN:      m.KMSKeyARN.ValueString(),
+		ManagedKey:     m.ManagedKey.ValueBoolPointer(),
+		Policy:         m.Policy.ValueString(),
+		Replicas:       map[string]table.Replica{},
 		Class:          m.Class.ValueString(),
 		Recovery:       m.Recovery.ValueBoolPointer(),
 		Protection:     m.Protection.ValueBoolPointer(),
@@ -79,6 +87,12 @@ func (m *model) spec() table.Spec {
 	for name, value := range m.Local.Elements() {
 		spec.Local[name] = declaredIndex(value, spec.Keys)
 	}
+	for region, value := range m.Replicas.Elements() {
+		spec.Replicas[region] = table.Replica{
+			KMSKeyARN: memberText(value, "kms_key_arn", ""),
+			Recovery:  memberOf[types.Bool](value, "point_in_time_recovery").ValueBoolPointer(),
+		}
+	}
 	return spec
 }
 
@@ -87,10 +101,26 @@ func (m *model) layoutKnown(ctx context.Context) bool {
 	return whollyKnown(ctx, m.PartitionKey, m.SortKey, m.Global, m.Local)
 }
 
-func (m *model) s3Import() *table.S3Import {
-	if m.Import.IsNull() {
-		return nil
+// source is nil for a table that starts empty.
+func (m *model) source() table.Source {
+	switch {
+	case !m.Import.IsNull():
+		return m.s3Import()
+	case !m.Restore.IsNull():
+		return m.restore()
 	}
+	return nil
+}
+
+func (m *model) restore() *table.Restore {
+	source := &table.Restore{BackupARN: memberText(m.Restore, "backup_arn", ""), TableARN: memberText(m.Restore, "table_arn", "")}
+	if at, err := time.Parse(time.RFC3339, memberText(m.Restore, "time", "")); err == nil {
+		source.Time = &at
+	}
+	return source
+}
+
+func (m *model) s3Import() *table.S3Import {
 	source := &table.S3Import{
 		Bucket:       memberText(m.Import, "bucket", ""),
 		KeyPrefix:    memberText(m.Import, "key_prefix", ""),

@@ -23,7 +23,7 @@ func (r *tableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if r.session == nil {
 		return
 	}
-	p := planner{session: r.session, diags: &resp.Diagnostics}
+	p := planner{session: r.session, configKnown: req.Config.Raw.IsFullyKnown(), diags: &resp.Diagnostics}
 	inState, inConfig := !req.State.Raw.IsNull(), !req.Plan.Raw.IsNull()
 	if inState {
 		p.diags.Append(req.State.Get(ctx, &p.state)...)
@@ -62,6 +62,7 @@ func (r *tableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 type planner struct {
 	session             *session.Session
 	config, state, plan model
+	configKnown         bool // The configuration has no unknown value.
 	record              tableRecord
 	prior               *table.Prior // The resource in state that this plan is for, or nil.
 	note                planNote
@@ -75,6 +76,9 @@ func (p *planner) enter(ctx context.Context, inState bool, earlier session.PlanI
 	if inState {
 		resource := p.record.ledgerEntry(&p.state)
 		p.prior = &resource.Prior
+		if p.record.Inherited && !p.config.Name.IsNull() {
+			p.prior.Replicas = p.config.spec().Replicas // Those in state came by import, and are not declared for that.
+		}
 		p.note.ID = ledger.NewPlan(p.prior)
 		if !ledger.TakeRefreshed(resource) {
 			p.guardHome(ctx)
@@ -91,6 +95,7 @@ func (p *planner) enter(ctx context.Context, inState bool, earlier session.PlanI
 func (p *planner) declare(ctx context.Context) {
 	plan, config := &p.plan, &p.config
 	plan.Warm, plan.Class, plan.Recovery, plan.Protection, plan.Tags = config.Warm, config.Class, config.Recovery, config.Protection, config.Tags
+	plan.ManagedKey, plan.Replicas, plan.Restore = config.ManagedKey, config.Replicas, config.Restore
 	// The plan's own indexes have their defaults filled in.
 	if config.Global.IsNull() {
 		plan.Global = config.Global
@@ -99,18 +104,19 @@ func (p *planner) declare(ctx context.Context) {
 		plan.Local = config.Local
 	}
 
-	switch defaults := p.session.DefaultTags; {
-	case plan.action() == table.None:
+	if plan.action() == table.None {
 		plan.TagsAll = values.FromStringMap(nil)
-	case !whollyKnown(ctx, plan.Action, plan.Tags) || (!defaults.IsNull() && !whollyKnown(ctx, defaults)):
+		return
+	}
+	defaults := p.session.DefaultTags
+	tags := values.StringMap(defaults)
+	maps.Copy(tags, values.StringMap(plan.Tags))
+	if err := table.CheckTags(tags); err != nil {
+		p.refuse("tag", plan.name(), err)
+	}
+	plan.TagsAll = values.FromStringMap(tags)
+	if !whollyKnown(ctx, plan.Action, plan.Tags) || (!defaults.IsNull() && !whollyKnown(ctx, defaults)) {
 		plan.TagsAll = types.MapUnknown(types.StringType)
-	default:
-		tags := values.StringMap(defaults)
-		maps.Copy(tags, values.StringMap(plan.Tags))
-		plan.TagsAll = values.FromStringMap(tags)
-		if err := table.CheckTags(tags); err != nil {
-			p.refuse("tag", plan.name(), err)
-		}
 	}
 }
 
@@ -157,6 +163,8 @@ func (p *planner) create(ctx context.Context) {
 	p.note.SparesOld = verdict.SparesOld
 	p.guardSharing(verdict.Losses, true)
 	sameNameDropped := slices.ContainsFunc(verdict.Losses, func(loss table.Loss) bool { return loss.Name == plan.name() })
+	p.guardRegion(ctx, !mayAdopt || sameNameDropped)
+	p.guardRestore(ctx, verdict.Losses)
 	if mayAdopt && !plan.Name.IsUnknown() && !sameNameDropped {
 		p.warnOfRebuilds(ctx, table.Spec{})
 	}
@@ -167,7 +175,12 @@ func (p *planner) update(ctx context.Context) {
 	plan, state := &p.plan, &p.state
 	plan.ID, plan.ARN, plan.TableID, plan.StreamARN = plan.Name, state.ARN, state.TableID, state.StreamARN
 	before, want := p.record.managed(state, plan), plan.spec()
-	if !plan.StreamViewType.Equal(state.StreamViewType) {
+	if !plan.Policy.IsUnknown() && !plan.Policy.IsNull() && table.SamePolicy(want.Policy, state.Policy.ValueString()) {
+		plan.Policy = state.Policy
+	}
+	// DynamoDB starts a stream for the first replica.
+	gainsReplica := plan.Replicas.IsUnknown() || len(want.ReplicasBeyond(state.spec())) > 0
+	if !plan.StreamViewType.Equal(state.StreamViewType) || (gainsReplica && state.StreamARN.IsNull()) {
 		plan.StreamARN = types.StringUnknown()
 	}
 	if state.TableID.IsNull() {
@@ -187,6 +200,13 @@ func (p *planner) update(ctx context.Context) {
 		p.diags.AddAttributeWarning(path.Root("ttl_attribute"), fmt.Sprintf("Table %q needs two applies for its new TTL attribute", plan.name()),
 			"DynamoDB allows one TTL change an hour. This apply turns TTL off, and fails to turn it on again; an apply an hour later does that.")
 	}
+	if !plan.Replicas.IsUnknown() {
+		p.warnOfLostReplicas(plan.name(), before.ReplicasBeyond(want))
+		if err := state.spec().CheckStream(before, want); err != nil {
+			p.refuse("update", plan.name(), err)
+		}
+	}
+	p.guardRegion(ctx, false)
 	p.warnOfRebuilds(ctx, state.spec())
 	p.guardSharing(nil, false)
 	dropped, _ := want.Lacks(before)
@@ -213,10 +233,9 @@ func (p *planner) update(ctx context.Context) {
 func (p *planner) adoptsInheritance(ctx context.Context) bool {
 	plan, state := &p.plan, &p.state
 	want := plan.spec()
-	return plan.action() != table.None && plan.layoutKnown(ctx) &&
-		whollyKnown(ctx, plan.Action, plan.ReadCapacity, plan.WriteCapacity, plan.MaxRead, plan.MaxWrite, plan.Warm,
-			plan.TTLAttribute, plan.StreamViewType, plan.KMSKeyARN, plan.Class, plan.Recovery, plan.Protection, plan.TagsAll) &&
-		plan.Triggers.IsNull() && plan.Import.IsNull() && plan.Timeouts.Equal(state.Timeouts) && plan.DeleteOnDestroy.Equal(state.DeleteOnDestroy) &&
+	return plan.action() != table.None && p.configKnown && whollyKnown(ctx, plan.TagsAll) &&
+		plan.Triggers.IsNull() && plan.Import.IsNull() && (plan.Restore.IsNull() || !state.Restore.IsNull()) &&
+		plan.Timeouts.Equal(state.Timeouts) && plan.DeleteOnDestroy.Equal(state.DeleteOnDestroy) &&
 		state.spec().Narrow(want).Equal(want)
 }
 

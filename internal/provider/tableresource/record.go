@@ -35,6 +35,8 @@ type tableRecord struct {
 	Unfinished bool `json:"unfinished,omitzero"`
 	// Keeps means that the last creation or update spelled out `delete_on_destroy = false`. A destroy sees no configuration.
 	Keeps bool `json:"keeps,omitzero"`
+	// Import is the ARN of an import that was still running when the creation stopped.
+	Import string `json:"import,omitzero"`
 }
 
 // planNote travels in a plan's private state: to the second plan of a replacement, and from there to its destroy.
@@ -96,6 +98,6 @@ func (r tableRecord) managed(state, plan *model) table.Spec {
 func (r tableRecord) ledgerEntry(state *model) session.Refreshed {
 	return session.Refreshed{Action: state.action(), Prior: table.Prior{
 		Name: state.name(), Identity: state.TableID.ValueString(), Deletes: state.DeleteOnDestroy.ValueBool(),
-		Fixed: r.fixed(), Unfinished: r.Unfinished,
+		Fixed: r.fixed(), Replicas: state.spec().Replicas, Unfinished: r.Unfinished,
 	}}
 }

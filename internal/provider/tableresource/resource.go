@@ -18,10 +18,10 @@ import (
 	"terraform-provider-dynamodb/internal/table"
 )
 
-// Adding an index to an empty table takes AWS a quarter of an hour.
+// Adding an index to an empty table takes AWS a quarter of an hour, and a deletion waits for it too.
 const (
 	changeTimeout = time.Hour
-	importTimeout = 24 * time.Hour
+	fillTimeout   = 24 * time.Hour
 	briefTimeout  = 10 * time.Minute
 )
 
@@ -43,6 +43,8 @@ func New() resource.Resource { return &tableResource{} }
 
 func (*tableResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = req.ProviderTypeName + "_table"
+	// An import or an update completes an identity that has only the name. checkHome keeps it from changing otherwise.
+	resp.ResourceBehavior.MutableIdentity = true
 }
 
 func (r *tableResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
@@ -63,13 +65,14 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 	if action == table.DropAndCreate && applied.Dropped {
 		action = table.DropIfExistsAndCreate // The first half of this replacement did the drop.
 	}
-	if !plan.Import.IsNull() {
-		limit = importTimeout
+	source := plan.source()
+	if source != nil {
+		limit = fillTimeout
 	}
 
 	var outcome table.Outcome
 	err := r.call(ctx, "create", plan.Timeouts.Create, limit, diags, func(ctx context.Context, api *dynamodb.Client) (err error) {
-		outcome, err = table.Establish(ctx, api, action, plan.spec(), plan.s3Import())
+		outcome, err = table.Establish(ctx, api, action, plan.spec(), source)
 		return err
 	})
 	if outcome.Table == nil {
@@ -82,14 +85,14 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 	}
 	applied.Kept = outcome.Table.Identity
 	r.session.Tables.RecordOutcome(plan.name(), outcome)
-	record := tableRecord{Owned: plan.action().Owns(outcome.Made), Home: outcome.Table.Home, Keeps: config.saysKeep()}
+	record := tableRecord{Owned: plan.action().Owns(outcome.Made), Home: outcome.Table.Home, Keeps: config.saysKeep(), Import: outcome.Import}
 	if plan.DeleteOnDestroy.IsUnknown() {
 		plan.DeleteOnDestroy = types.BoolValue(record.Owned)
 	}
 	if err != nil {
 		// The next apply must be able to start over: `create` would find the table in
 		// its way, and `create_if_not_exists` would take half an import for a whole one.
-		if action == table.Create || (action == table.CreateIfNotExists && !plan.Import.IsNull()) {
+		if action == table.Create || (action == table.CreateIfNotExists && source != nil) {
 			record.Unfinished = !plan.DeleteOnDestroy.ValueBool()
 			plan.DeleteOnDestroy = types.BoolValue(true)
 		}
@@ -100,16 +103,20 @@ func (r *tableResource) Create(ctx context.Context, req resource.CreateRequest, 
 	warnIgnored(plan.name(), outcome, diags)
 	record.save(ctx, resp.Private, outcome.Table, diags)
 	diags.Append(resp.State.Set(ctx, &plan)...)
-	diags.Append(resp.Identity.Set(ctx, tableIdentity{plan.Name})...)
+	diags.Append(resp.Identity.Set(ctx, identityOf(plan.name(), outcome.Table.Home))...)
 }
 
 func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state model
 	diags := &resp.Diagnostics
 	diags.Append(req.State.Get(ctx, &state)...)
-	// OpenTofu sends no identity back, and the framework demands one even of a resource that is gone.
-	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
 	record := readPrivate[tableRecord](ctx, req.Private, recordKey, diags)
+	// OpenTofu sends no identity back, and the framework demands one even of a resource that is gone.
+	// One that has only the name stays so until an update, because completing it would count as drift.
+	if resp.Identity.Raw.IsFullyNull() {
+		diags.Append(resp.Identity.Set(ctx, identityOf(state.name(), record.Home))...)
+	}
+	takesOver := state.TableID.IsNull()
 	if diags.HasError() || !r.session.Known() {
 		return
 	}
@@ -127,18 +134,24 @@ func (r *tableResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		state.identify(found)
 		r.session.Ledger.NoteRefresh(record.ledgerEntry(&state))
 		record.save(ctx, resp.Private, found, diags)
+		if takesOver {
+			diags.Append(resp.Identity.Set(ctx, identityOf(state.name(), found.Home))...)
+		}
 		diags.Append(resp.State.Set(ctx, &state)...)
 	}
 }
 
 // refresh brings state and record up to date. It returns table.ErrNotFound if the resource's table is gone.
 func (r *tableResource) refresh(ctx context.Context, api *dynamodb.Client, state *model, record *tableRecord, diags *diag.Diagnostics) (*table.Description, error) {
-	found, err := table.Describe(ctx, api, state.name())
+	found, err := table.DescribeImported(ctx, api, state.name(), record.Import)
 	if err != nil && !errors.Is(err, table.ErrNotFound) {
 		return nil, err
 	}
 	gone := found == nil || found.Deleting()
 	if !gone && state.TableID.IsNull() {
+		if record.Home.Differs(found.Home) {
+			return nil, fmt.Errorf("the identity to import is in %s, but this provider reaches %s; give it the same `region` and account", record.Home, found.Home)
+		}
 		*record = tableRecord{Owned: true, Inherited: true, Home: found.Home}
 		return found, r.takeOver(ctx, api, found, state)
 	}
@@ -181,8 +194,8 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	diags.Append(req.Config.Get(ctx, &config)...)
 	diags.Append(req.State.Get(ctx, &state)...)
 	diags.Append(req.Plan.Get(ctx, &plan)...)
-	diags.Append(resp.Identity.Set(ctx, tableIdentity{state.Name})...)
 	record := readPrivate[tableRecord](ctx, req.Private, recordKey, diags)
+	diags.Append(resp.Identity.Set(ctx, identityOf(state.name(), record.Home))...)
 	diags.Append(resp.Private.SetKey(ctx, noteKey, nil)...)
 	if diags.HasError() {
 		return
@@ -219,6 +232,7 @@ func (r *tableResource) Update(ctx context.Context, req resource.UpdateRequest, 
 		plan.DeleteOnDestroy = types.BoolValue(record.Owned)
 	}
 	record.save(ctx, resp.Private, outcome.Table, diags)
+	diags.Append(resp.Identity.Set(ctx, identityOf(plan.name(), record.Home))...)
 	diags.Append(resp.State.Set(ctx, &plan)...)
 }
 
@@ -243,16 +257,16 @@ func (r *tableResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 		diags.AddWarning(stays, "Another resource has adopted it in this apply.")
 	case applied.Kept != "": // This apply has already put a new table in its place.
 	default:
-		err := r.call(ctx, "delete", state.Timeouts.Delete, briefTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
+		err := r.call(ctx, "delete", state.Timeouts.Delete, changeTimeout, diags, func(ctx context.Context, api *dynamodb.Client) error {
 			// A saved plan may be applied in another place, where the table would seem to be gone already.
-			found, err := table.Describe(ctx, api, state.name())
+			found, err := table.DescribeImported(ctx, api, state.name(), record.Import)
 			if err != nil && !errors.Is(err, table.ErrNotFound) {
 				return err
 			}
 			if err := record.checkHome(ctx, r.session, &state, found); err != nil {
 				return err
 			}
-			return table.Drop(ctx, api, state.name(), identity)
+			return table.Drop(ctx, api, state.spec(), identity)
 		})
 		applied.Dropped = err == nil
 		if errors.Is(err, table.ErrReplaced) {

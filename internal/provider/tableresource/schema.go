@@ -30,6 +30,7 @@ var (
 	validKeyName      = stringvalidator.LengthBetween(1, 255)
 	validIndexNames   = []validator.Map{mapvalidator.KeysAre(validTableName), mapvalidator.NoNullValues()}
 	validKMSKeyARN    = stringvalidator.RegexMatches(regexp.MustCompile(`^arn:[^:]+:kms:[^:]*:[^:]*:key/.+`), "must be the ARN of a key, as DynamoDB reports no alias or bare id back")
+	validRegion       = stringvalidator.RegexMatches(regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`), `must be a region such as "eu-west-1"`)
 	validKeyPartCount = []validator.List{listvalidator.SizeBetween(1, 4), listvalidator.NoNullValues()}
 )
 
@@ -73,10 +74,10 @@ func (*tableResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"is removed. What was never declared is neither read nor touched.",
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{"timeouts": timeouts.Block(ctx, timeouts.Opts{
-			Create: true, CreateDescription: "How long creating or adopting may take. Default `\"60m\"`, or `\"24h\"` with `import_from_s3`.",
+			Create: true, CreateDescription: "How long creating or adopting may take. Default `\"60m\"`, or `\"24h\"` with `import_from_s3` or `restore_from`.",
 			Read: true, ReadDescription: "How long a refresh may take. Default `\"10m\"`.",
-			Update: true, UpdateDescription: "How long an update may take, new indexes included. Default `\"60m\"`.",
-			Delete: true, DeleteDescription: "How long deleting may take. Default `\"10m\"`.",
+			Update: true, UpdateDescription: "How long an update may take, new indexes and replicas included. Default `\"60m\"`.",
+			Delete: true, DeleteDescription: "How long deleting may take, with its replicas and any work that it must wait for. Default `\"60m\"`.",
 		})},
 	}
 }
@@ -105,6 +106,16 @@ func tableSettingSchemas() map[string]schema.Attribute {
 	settings["stream_view_type"] = tableChoice("Turns the stream on: `KEYS_ONLY`, `NEW_IMAGE`, `OLD_IMAGE` or `NEW_AND_OLD_IMAGES`. "+
 		"A change starts a new stream. Default: a new table has none.", awstypes.StreamViewType("").Values()...)
 	settings["kms_key_arn"] = tableText("ARN of the KMS key that encrypts the table. Default: a new table uses a key that AWS owns.", validKMSKeyARN)
+	settings["aws_managed_key"] = schema.BoolAttribute{
+		Optional: true, Computed: true,
+		MarkdownDescription: "Whether the table is encrypted with the KMS key that AWS manages, `alias/aws/dynamodb`, in place of `kms_key_arn`. Default: not for a new table.",
+	}
+	settings["resource_policy"] = tableText("The table's resource-based policy, as JSON of up to 20 KB. It is compared by meaning, so order and layout do not count. Default: a new table has none.")
+	settings["replicas"] = schema.MapNestedAttribute{
+		Optional: true, Computed: true, NestedObject: replicaSchema(),
+		Validators:          []validator.Map{mapvalidator.KeysAre(validRegion), mapvalidator.NoNullValues()},
+		MarkdownDescription: "Copies of the table in other regions, by region, which make it a global table. Removing one deletes that region's copy. Default: none.",
+	}
 	settings["point_in_time_recovery"] = schema.BoolAttribute{
 		Optional: true, Computed: true, MarkdownDescription: "Whether DynamoDB keeps continuous backups. Default: off for a new table.",
 	}
@@ -117,7 +128,17 @@ func tableSettingSchemas() map[string]schema.Attribute {
 		MarkdownDescription: "Tags, which win over the provider's `default_tags`. Other tags on the table are left alone. Default: none.",
 	}
 	settings["import_from_s3"] = s3ImportSchema()
+	settings["restore_from"] = restoreSchema()
 	return settings
+}
+
+func replicaSchema() schema.NestedAttributeObject {
+	return schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+		"kms_key_arn": tableText("ARN of a KMS key in the replica's region. Required if the table has `kms_key_arn`, and refused otherwise.", validKMSKeyARN),
+		"point_in_time_recovery": schema.BoolAttribute{
+			Optional: true, MarkdownDescription: "Whether DynamoDB keeps continuous backups of the replica. Default: off for a new replica.",
+		},
+	}}
 }
 
 // tableRateSchemas holds the arguments that a table and a global index share.
@@ -188,28 +209,6 @@ func tableKeySchema(description string, validators ...validator.Object) schema.S
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{Required: true, MarkdownDescription: "Name of the attribute.", Validators: []validator.String{validKeyName}},
 			"type": withDefault("S", tableChoice("`S` for a string (the default), `N` for a number or `B` for binary.", "S", "N", "B")),
-		},
-	}
-}
-
-func s3ImportSchema() schema.Attribute {
-	format := tableChoice("`CSV`, `DYNAMODB_JSON` or `ION`.", awstypes.InputFormat("").Values()...)
-	format.Optional, format.Required = false, true
-	return schema.SingleNestedAttribute{
-		Optional: true,
-		MarkdownDescription: "Create the table through DynamoDB's own import from S3, for data beyond one machine. Used only when the table is created. " +
-			"A row that the import rejects fails the apply. Default: the table starts empty.",
-		Attributes: map[string]schema.Attribute{
-			"bucket":        schema.StringAttribute{Required: true, MarkdownDescription: "Name of the bucket.", Validators: []validator.String{stringvalidator.LengthAtLeast(1)}},
-			"key_prefix":    tableText("Import the objects whose keys start with this. Default: the whole bucket."),
-			"bucket_owner":  tableText("Id of the account that owns the bucket. Default: the caller's.", stringvalidator.RegexMatches(regexp.MustCompile(`^\d{12}$`), "must be 12 digits")),
-			"format":        format,
-			"compression":   tableChoice("`GZIP`, `ZSTD` or `NONE` (the default).", awstypes.InputCompressionType("").Values()...),
-			"csv_delimiter": tableChoice("A comma (the default), semicolon, colon, `|`, tab or space.", ",", ";", ":", "|", "\t", " "),
-			"csv_header": schema.ListAttribute{
-				Optional: true, ElementType: types.StringType, Validators: []validator.List{listvalidator.SizeBetween(1, 255), listvalidator.NoNullValues()},
-				MarkdownDescription: "Column names, for files without a header. Default: the first line of each file.",
-			},
 		},
 	}
 }

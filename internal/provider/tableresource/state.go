@@ -16,6 +16,7 @@ var (
 	tableKeyType    = membersOf(tableKeySchema("").Attributes)
 	warmType        = membersOf(warmThroughputSchema("").Attributes)
 	globalIndexType = membersOf(globalIndexSchema().Attributes)
+	replicaType     = membersOf(replicaSchema().Attributes)
 	localIndexType  = membersOf(localIndexSchema().Attributes)
 )
 
@@ -35,7 +36,7 @@ func (m *model) identify(found *table.Description) {
 	m.StreamARN = textOrNull(found.StreamARN)
 }
 
-// show sets the settings to spec. An index that is unchanged keeps its spelling.
+// show sets the settings to spec. An index or a policy that is unchanged keeps its spelling.
 func (m *model) show(spec table.Spec) {
 	m.PartitionKey, m.SortKey = tableKeyValue(spec.Keys.Partition), tableKeyValue(spec.Keys.Sort)
 	m.ReadCapacity, m.WriteCapacity = rateOrNull(spec.Capacity.Read), rateOrNull(spec.Capacity.Write)
@@ -46,6 +47,10 @@ func (m *model) show(spec table.Spec) {
 	m.TTLAttribute, m.StreamViewType = textOrNull(spec.TTLAttribute), textOrNull(spec.StreamViewType)
 	m.KMSKeyARN, m.Class = textOrNull(spec.KMSKeyARN), textOrNull(spec.Class)
 	m.Recovery, m.Protection = types.BoolPointerValue(spec.Recovery), types.BoolPointerValue(spec.Protection)
+	m.ManagedKey, m.Replicas = types.BoolPointerValue(spec.ManagedKey), replicasValue(m.Replicas, spec.Replicas)
+	if !table.SamePolicy(m.Policy.ValueString(), spec.Policy) {
+		m.Policy = textOrNull(spec.Policy)
+	}
 	m.TagsAll = values.FromStringMap(spec.Tags)
 	if own := m.Tags.Elements(); len(own) > 0 {
 		for key := range values.StringMap(m.Tags) {
@@ -68,7 +73,21 @@ func (m *model) inherit(settings table.Spec, defaultTags types.Map) {
 	})
 	m.Tags = values.FromStringMap(own)
 	m.Global, m.Local = types.MapValueMust(globalIndexType, nil), types.MapValueMust(localIndexType, nil)
+	m.Replicas = types.MapValueMust(replicaType, nil)
 	m.show(settings)
+}
+
+func replicasValue(prior types.Map, replicas map[string]table.Replica) types.Map {
+	if prior.IsNull() && len(replicas) == 0 {
+		return prior
+	}
+	values := map[string]attr.Value{}
+	for region, replica := range replicas {
+		values[region] = types.ObjectValueMust(replicaType.AttrTypes, map[string]attr.Value{
+			"kms_key_arn": textOrNull(replica.KMSKeyARN), "point_in_time_recovery": types.BoolPointerValue(replica.Recovery),
+		})
+	}
+	return types.MapValueMust(replicaType, values)
 }
 
 func indexesValue(prior types.Map, element types.ObjectType, indexes map[string]table.Index, tableKeys item.KeySchema, spell func(table.Index) attr.Value) types.Map {

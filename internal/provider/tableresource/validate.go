@@ -2,6 +2,7 @@ package tableresource
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -50,11 +51,30 @@ func (*tableResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 	if err := table.CheckTags(values.StringMap(config.Tags)); err != nil {
 		refuse("tags", operation.Sentence(err))
 	}
+	if whollyKnown(ctx, config.KMSKeyARN, config.Replicas) {
+		if err := config.spec().CheckEncryption(); err != nil {
+			diags.AddError(summary, operation.Sentence(err))
+		}
+	}
+	if !config.Policy.IsNull() && !config.Policy.IsUnknown() {
+		if err := table.CheckPolicy(config.Policy.ValueString()); err != nil {
+			refuse("resource_policy", operation.Sentence(err))
+		}
+	}
+	if at := memberOf[types.String](config.Restore, "time"); !at.IsNull() && !at.IsUnknown() && config.restore().Time == nil {
+		refuse("restore_from", "`time` must have a date, a time and a zone, as in \"2031-03-14T09:00:00Z\".")
+	}
 	if config.Import.IsNull() || !whollyKnown(ctx, config.Import) {
 		return
 	}
-	if source := config.s3Import(); source.Format != "CSV" && (source.CSVDelimiter != "" || source.CSVHeader != nil) {
+	source := config.s3Import()
+	if source.Format != "CSV" && (source.CSVDelimiter != "" || source.CSVHeader != nil) {
 		refuse("import_from_s3", "`csv_delimiter` and `csv_header` need `format = \"CSV\"`.")
+	}
+	for _, key := range config.spec().Keys.Attrs() {
+		if source.CSVHeader != nil && key.Name != "" && !slices.Contains(source.CSVHeader, key.Name) {
+			refuse("import_from_s3", fmt.Sprintf("`csv_header` lacks the key %q.", key.Name))
+		}
 	}
 	if len(config.Local.Elements()) > 0 {
 		refuse("import_from_s3", "DynamoDB's import cannot create local indexes. Remove `local_secondary_indexes`, or fill the table with dynamodb_data_load.")

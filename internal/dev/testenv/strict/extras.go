@@ -1,6 +1,9 @@
 package strict
 
 import (
+	"regexp"
+	"time"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -40,13 +43,14 @@ func (c *call) updateTTL(input *dynamodb.UpdateTimeToLiveInput) (any, error) {
 }
 
 func (c *call) describeBackups() (any, error) {
-	status := types.PointInTimeRecoveryStatusDisabled
+	// The protocol sends times as numbers, so the SDK's types will not do.
+	recovery := map[string]any{"PointInTimeRecoveryStatus": types.PointInTimeRecoveryStatusDisabled}
 	if c.table.recovery {
-		status = types.PointInTimeRecoveryStatusEnabled
+		recovery["PointInTimeRecoveryStatus"] = types.PointInTimeRecoveryStatusEnabled
+		recovery["EarliestRestorableDateTime"], recovery["LatestRestorableDateTime"] = c.table.CreationDateTime, time.Now().Unix()
 	}
-	return dynamodb.DescribeContinuousBackupsOutput{ContinuousBackupsDescription: &types.ContinuousBackupsDescription{
-		ContinuousBackupsStatus:        types.ContinuousBackupsStatusEnabled,
-		PointInTimeRecoveryDescription: &types.PointInTimeRecoveryDescription{PointInTimeRecoveryStatus: status},
+	return map[string]map[string]any{"ContinuousBackupsDescription": {
+		"ContinuousBackupsStatus": types.ContinuousBackupsStatusEnabled, "PointInTimeRecoveryDescription": recovery,
 	}}, nil
 }
 
@@ -71,6 +75,17 @@ func (c *call) listTags(input *dynamodb.ListTagsOfResourceInput) (any, error) {
 	return reply, nil
 }
 
+var tagText = regexp.MustCompile(`^[\pL\pN\pZ\s+\-=._:/@]*$`)
+
+func checkTags(tags []types.Tag) error {
+	for _, tag := range tags {
+		if !tagText.MatchString(aws.ToString(tag.Key) + aws.ToString(tag.Value)) {
+			return wire.Invalid("The Tag provided is invalid, Key: %s", aws.ToString(tag.Key))
+		}
+	}
+	return nil
+}
+
 func (t *table) setTags(tags []types.Tag) {
 	for _, tag := range tags {
 		t.tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
@@ -78,6 +93,9 @@ func (t *table) setTags(tags []types.Tag) {
 }
 
 func (c *call) tag(input *dynamodb.TagResourceInput) (any, error) {
+	if err := checkTags(input.Tags); err != nil {
+		return nil, err
+	}
 	return struct{}{}, c.table.writeTags(len(input.Tags), func() { c.table.setTags(input.Tags) })
 }
 

@@ -37,12 +37,16 @@ func (l *Layer) Facts(name string) []string {
 	if t.SSEDescription != nil {
 		facts = append(facts, "kms "+aws.ToString(t.SSEDescription.KMSMasterKeyArn))
 	}
+	for _, replica := range t.Replicas {
+		facts = append(facts, "replica "+*replica.RegionName)
+	}
 	for fact, holds := range map[string]bool{
-		"busy":         t.busy(),
-		"ttl " + t.ttl: t.ttl != "",
-		"recovery":     t.recovery,
-		"protected":    aws.ToBool(t.DeletionProtectionEnabled),
-		"infrequent":   t.TableClassSummary != nil && t.TableClassSummary.TableClass == types.TableClassStandardInfrequentAccess,
+		"busy":               t.busy(),
+		"ttl " + t.ttl:       t.ttl != "",
+		"policy " + t.policy: t.policy != "",
+		"recovery":           t.recovery,
+		"protected":          aws.ToBool(t.DeletionProtectionEnabled),
+		"infrequent":         t.TableClassSummary != nil && t.TableClassSummary.TableClass == types.TableClassStandardInfrequentAccess,
 	} {
 		if holds {
 			facts = append(facts, fact)

@@ -1,8 +1,9 @@
 package strict
 
 import (
+	"crypto/rand"
 	"encoding/json"
-	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -11,34 +12,60 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/wire"
 )
 
-type importJob = types.ImportTableDescription
-
-// FillBucket sets the lines that an import from the bucket reads, whatever prefix and
-// format it names. Each line is DynamoDB JSON with an "Item" member.
-func (l *Layer) FillBucket(bucket string, lines ...string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.buckets[bucket] = lines
+type importJob struct {
+	types.ImportTableDescription
+	table  string
+	stages stages
 }
 
+type object struct {
+	key   string
+	lines []string
+}
+
+// FillBucket makes this object the bucket's only one. Each line is DynamoDB JSON
+// with an "Item" member, whatever format an import names.
+func (l *Layer) FillBucket(bucket, key string, lines ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.buckets[bucket] = object{key, lines}
+}
+
+// importTable does not reserve the name: the table appears only some calls later.
 func (c *call) importTable(input *dynamodb.ImportTableInput) (any, error) {
 	name := aws.ToString(input.TableCreationParameters.TableName)
-	arn := fmt.Sprintf("arn:aws:dynamodb:::table/%s/import/%s", name, aws.ToString(input.ClientToken))
+	arn := *tableARN(name) + "/import/" + aws.ToString(input.ClientToken)
 	if c.layer.imports[arn] == nil {
-		job := &importJob{ImportArn: &arn, ImportStatus: types.ImportStatusInProgress}
-		if err := c.runImport(job, input); err != nil {
-			return nil, err
+		if c.layer.tables[name] != nil {
+			return nil, inUse("Table already exists: " + name)
 		}
+		job := &importJob{table: name}
+		job.ImportArn, job.ImportStatus, job.TableArn, job.TableId = &arn, types.ImportStatusInProgress, tableARN(name), new(rand.Text())
+		job.stages.add(func() {
+			if err := c.runImport(job, input); err != nil {
+				job.fail("ValidationError", err.Error())
+			}
+		})
 		c.layer.imports[arn] = job
 	}
-	return dynamodb.ImportTableOutput{ImportTableDescription: c.layer.imports[arn]}, nil
+	return dynamodb.ImportTableOutput{ImportTableDescription: &c.layer.imports[arn].ImportTableDescription}, nil
+}
+
+func (j *importJob) fail(code, message string) {
+	j.ImportStatus, j.FailureCode, j.FailureMessage = types.ImportStatusFailed, &code, &message
 }
 
 func (c *call) runImport(job *importJob, input *dynamodb.ImportTableInput) error {
-	lines, exists := c.layer.buckets[aws.ToString(input.S3BucketSource.S3Bucket)]
-	if !exists {
-		job.ImportStatus, job.FailureCode, job.FailureMessage = types.ImportStatusFailed, new("S3NoSuchBucket"), new("The specified bucket does not exist")
+	object, exists := c.layer.buckets[aws.ToString(input.S3BucketSource.S3Bucket)]
+	switch {
+	case !exists:
+		job.fail("S3NoSuchBucket", "The specified bucket does not exist")
 		return nil
+	case c.layer.tables[job.table] != nil:
+		job.fail("TableAlreadyExists", "Table already exists")
+		return nil
+	case !strings.HasPrefix(object.key, aws.ToString(input.S3BucketSource.S3KeyPrefix)):
+		object.lines = nil
 	}
 	var raw struct{ TableCreationParameters json.RawMessage }
 	var creation dynamodb.CreateTableInput
@@ -52,7 +79,8 @@ func (c *call) runImport(job *importJob, input *dynamodb.ImportTableInput) error
 	if err != nil {
 		return err
 	}
-	for _, line := range lines {
+	t.TableId = job.TableId
+	for _, line := range object.lines {
 		put := struct {
 			TableName string
 			Item      json.RawMessage
@@ -70,8 +98,7 @@ func (c *call) runImport(job *importJob, input *dynamodb.ImportTableInput) error
 	t.finishLater(func() {
 		job.ImportStatus = types.ImportStatusCompleted
 		if job.ErrorCount > 0 {
-			job.ImportStatus, job.FailureCode = types.ImportStatusFailed, new("ItemValidationError")
-			job.FailureMessage = new("Some of the items failed validation checks and were not imported.")
+			job.fail("ItemValidationError", "Some of the items failed validation checks and were not imported.")
 		}
 	})
 	return nil
@@ -82,5 +109,5 @@ func (c *call) describeImport() (any, error) {
 	if job == nil {
 		return nil, &wire.Error{Code: "ImportNotFoundException", Message: "The specified import was not found"}
 	}
-	return dynamodb.DescribeImportOutput{ImportTableDescription: job}, nil
+	return dynamodb.DescribeImportOutput{ImportTableDescription: &job.ImportTableDescription}, nil
 }

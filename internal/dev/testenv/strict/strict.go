@@ -8,6 +8,7 @@ package strict
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -28,11 +29,15 @@ type Layer struct {
 
 	moto http.Handler
 
-	mu       sync.Mutex
-	tables   map[string]*table
-	buckets  map[string][]string
-	imports  map[string]*importJob
-	breaches []string
+	mu         sync.Mutex
+	tables     map[string]*table
+	replicated map[string]bool // This has each ReplicaName that there ever was.
+	held       map[string]bool
+	backups    map[string]json.RawMessage
+	kmsDenied  bool
+	buckets    map[string]object
+	imports    map[string]*importJob
+	breaches   []string
 }
 
 // Start runs a layer in front of the moto at a URL, until the test ends. A
@@ -45,7 +50,8 @@ func Start(t testing.TB, motoURL string) *Layer {
 	}
 	layer := &Layer{
 		moto:   &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }},
-		tables: map[string]*table{}, buckets: map[string][]string{}, imports: map[string]*importJob{},
+		tables: map[string]*table{}, buckets: map[string]object{}, imports: map[string]*importJob{},
+		replicated: map[string]bool{}, held: map[string]bool{}, backups: map[string]json.RawMessage{},
 	}
 	t.Cleanup(func() {
 		if breaches := layer.TakeBreaches(); breaches != nil {
@@ -84,6 +90,13 @@ var handlers = map[string]handler{
 	"UpdateContinuousBackups":   onTable(decoding((*call).updateBackups)),
 	"ListTagsOfResource":        onTable(decoding((*call).listTags)),
 	"TagResource":               onTable(decoding((*call).tag)),
+	"GetResourcePolicy":         onTable((*call).getPolicy),
+	"PutResourcePolicy":         onTable(decoding((*call).putPolicy)),
+	"DeleteResourcePolicy":      onTable((*call).deletePolicy),
+	"CreateBackup":              onTable((*call).createBackup),
+	"RestoreTableFromBackup":    decoding((*call).restoreBackup),
+	"RestoreTableToPointInTime": decoding((*call).restoreToTime),
+	"DescribeKey":               (*call).describeKey,
 	"UntagResource":             onTable(decoding((*call).untag)),
 }
 
@@ -135,11 +148,11 @@ func (l *Layer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	name := c.subject.TableName
-	if _, below, isARN := strings.Cut(cmp.Or(c.subject.ResourceArn, c.subject.ImportArn), ":table/"); isARN {
-		name, _, _ = strings.Cut(below, "/")
+	name := nameIn(cmp.Or(c.subject.TableName, c.subject.ResourceArn, c.subject.ImportArn))
+	if replica := ReplicaName(name, c.region()); l.replicated[replica] {
+		name = replica
 	}
-	l.tables[name].advance()
+	l.advance(name)
 	c.table = l.tables[name]
 	reply, err := handle(c)
 	if err != nil {
@@ -152,17 +165,52 @@ func (l *Layer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	wire.Reply(w, http.StatusOK, wire.Marshal(reply))
 }
 
-// toMoto makes a call in the caller's name, and returns moto's refusal if there is one.
-func (c *call) toMoto(operation string, body []byte) error {
-	request := c.Clone(c.Context())
+// nameIn returns the table's name in an ARN, and a name as it is.
+func nameIn(subject string) string {
+	if _, below, isARN := strings.Cut(subject, ":table/"); isARN {
+		subject, _, _ = strings.Cut(below, "/")
+	}
+	return subject
+}
+
+// advance runs one stage of each kind of work on a name.
+func (l *Layer) advance(name string) {
+	t := l.tables[name]
+	if t != nil {
+		t.stages.advance()
+	}
+	if l.held[name] {
+		return
+	}
+	if t != nil {
+		t.slowStages.advance()
+	}
+	for _, job := range l.imports {
+		if job.table == name {
+			job.stages.advance()
+		}
+	}
+}
+
+// askMoto makes a call in the caller's name, which may be after the caller has had its reply.
+func (c *call) askMoto(operation string, body []byte) (json.RawMessage, error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(c.Context()))
+	defer cancel()
+	request := c.Clone(ctx)
 	request.Header.Set("X-Amz-Target", "DynamoDB_20120810."+operation)
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	reply := httptest.NewRecorder()
 	c.layer.moto.ServeHTTP(reply, request)
 	if reply.Code != http.StatusOK {
-		return wire.Invalid("moto refused %s: %s", operation, reply.Body)
+		return nil, wire.Invalid("moto refused %s: %s", operation, reply.Body)
 	}
-	return nil
+	return reply.Body.Bytes(), nil
+}
+
+// toMoto is askMoto where only a refusal matters.
+func (c *call) toMoto(operation string, body []byte) error {
+	_, err := c.askMoto(operation, body)
+	return err
 }
 
 // TakeBreaches returns and forgets the calls that were refused as invalid.
@@ -175,13 +223,36 @@ func (l *Layer) TakeBreaches() []string {
 	return breaches
 }
 
+// Hold stops the slow work on a table until Release: the filling of an index, the
+// coming and going of a replica, and the start of an import. Other changes go on.
+func (l *Layer) Hold(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.held[name] = true
+}
+
+// Release ends a Hold.
+func (l *Layer) Release(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.held, name)
+}
+
+// LagOnce makes the table's next description the one from before its last update.
+func (l *Layer) LagOnce(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tables[name].stale = l.tables[name].beforeUpdate
+}
+
 // PassHours finishes every change, and ends the TTL cooldowns.
 func (l *Layer) PassHours() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, t := range l.tables {
 		for t.busy() {
-			t.advance()
+			t.stages.advance()
+			t.slowStages.advance()
 		}
 		t.ttlCooldown = false
 	}

@@ -23,8 +23,12 @@ type description struct {
 
 type table struct {
 	description
-	stages []func()        // Each further call about the table runs one stage.
-	stale  json.RawMessage // The next DescribeTable still gives this old description.
+	region             string
+	stages, slowStages stages
+	stale              json.RawMessage // The next DescribeTable still gives this old description.
+	beforeUpdate       json.RawMessage
+	source             *table // This is set for a replica.
+	copies             []*table
 
 	tags                  map[string]string
 	tagsLocked            bool
@@ -34,20 +38,43 @@ type table struct {
 	backupsReady          bool
 	classChanges          int
 	protectionJustChanged bool
+	policy                string
+	policyJustChanged     bool
 }
 
-func (t *table) busy() bool { return len(t.stages) > 0 }
+func newTable() *table { return &table{region: emulator.Region, tags: map[string]string{}} }
 
-func (t *table) advance() {
-	if t != nil && t.busy() {
-		stage := t.stages[0]
-		t.stages = t.stages[1:]
+func tableARN(name string) *string {
+	return new("arn:aws:dynamodb:" + emulator.Region + ":123456789012:table/" + name)
+}
+
+// add starts a table's life.
+func (l *Layer) add(t *table) {
+	t.CreationDateTime = float64(time.Now().UnixMilli()) / 1000
+	passThrough(t, &t.TableStatus, types.TableStatusCreating, types.TableStatusActive)
+	l.tables[*t.TableName] = t
+}
+
+// stages is work under way. Each further call about its table runs one stage.
+type stages []func()
+
+func (s *stages) advance() {
+	if len(*s) > 0 {
+		stage := (*s)[0]
+		*s = (*s)[1:]
 		stage()
 	}
 }
 
-// finishLater runs finish once two more calls have seen the change under way.
-func (t *table) finishLater(finish func()) { t.stages = append(t.stages, func() {}, func() {}, finish) }
+// add runs finish once two more calls have seen the work under way.
+func (s *stages) add(finish func()) { *s = append(*s, func() {}, func() {}, finish) }
+
+func (t *table) busy() bool { return len(t.stages)+len(t.slowStages) > 0 }
+
+func (t *table) finishLater(finish func()) { t.stages.add(finish) }
+
+// finishSlowly is finishLater for the work that Hold stops.
+func (t *table) finishSlowly(finish func()) { t.slowStages.add(finish) }
 
 // passThrough sets a status to its passing value now, and to its final value later.
 func passThrough[S any](t *table, status *S, passing, final S) {
@@ -77,10 +104,19 @@ func (c *call) create(input *dynamodb.CreateTableInput, body []byte) (*table, er
 	if c.layer.tables[name] != nil {
 		return nil, inUse("Table already exists: " + name)
 	}
-	t := &table{tags: map[string]string{}}
-	t.CreationDateTime = float64(time.Now().UnixMilli()) / 1000
+	if err := checkTags(input.Tags); err != nil {
+		return nil, err
+	}
+	t := newTable()
+	if input.ResourcePolicy != nil {
+		var err error
+		t.policy, err = respell(*input.ResourcePolicy)
+		if err != nil {
+			return nil, err
+		}
+	}
 	t.TableDescription = types.TableDescription{
-		TableName: &name, TableId: new(rand.Text()), TableArn: new("arn:aws:dynamodb:" + emulator.Region + ":123456789012:table/" + name),
+		TableName: &name, TableId: new(rand.Text()), TableArn: tableARN(name),
 		KeySchema: input.KeySchema, AttributeDefinitions: input.AttributeDefinitions, DeletionProtectionEnabled: input.DeletionProtectionEnabled,
 		WarmThroughput: &types.TableWarmThroughputDescription{Status: types.TableStatusActive},
 	}
@@ -106,8 +142,7 @@ func (c *call) create(input *dynamodb.CreateTableInput, body []byte) (*table, er
 	if err := c.toMoto("CreateTable", body); err != nil {
 		return nil, err
 	}
-	passThrough(t, &t.TableStatus, types.TableStatusCreating, types.TableStatusActive)
-	c.layer.tables[name] = t
+	c.layer.add(t)
 	return t, nil
 }
 
@@ -137,13 +172,6 @@ func (t *table) setStream(stream *types.StreamSpecification) {
 	}
 }
 
-func (t *table) setEncryption(sse *types.SSESpecification) {
-	t.SSEDescription = nil
-	if sse != nil && aws.ToBool(sse.Enabled) {
-		t.SSEDescription = &types.SSEDescription{Status: types.SSEStatusEnabled, SSEType: types.SSETypeKms, KMSMasterKeyArn: sse.KMSMasterKeyId}
-	}
-}
-
 func (c *call) describeTable() (any, error) {
 	shown := c.table.stale
 	c.table.stale = nil
@@ -157,6 +185,9 @@ func (c *call) deleteTable() (any, error) {
 	t := c.table
 	if aws.ToBool(t.DeletionProtectionEnabled) {
 		return nil, wire.Invalid("Resource cannot be deleted as it is currently protected against deletion.")
+	}
+	if len(t.Replicas) > 0 {
+		return nil, wire.Invalid("Replica cannot be deleted because it has acted as a source region for new replica(s) in the last 24 hours.")
 	}
 	if t.busy() {
 		return nil, inUse("Attempt to change a resource which is still in use")

@@ -34,6 +34,7 @@ func (c *call) changesIn(input *updateInput) (changes []func(*updateInput) error
 	add(input.StreamSpecification != nil, t.updateStream)
 	add(input.SSESpecification != nil, t.updateEncryption)
 	add(input.DeletionProtectionEnabled != nil, t.updateProtection)
+	add(input.ReplicaUpdates != nil, c.updateReplicas)
 	return changes
 }
 
@@ -43,6 +44,9 @@ func (c *call) updateTable(input *updateInput) (any, error) {
 	switch {
 	case len(changes) != 1:
 		return nil, wire.Invalid("UpdateTable takes one change, not %d", len(changes))
+	case len(t.stages) == 0 && t.takesWhileFilling(input):
+	case t.busy() && len(t.Replicas) > 0 && t.filling() == nil:
+		return nil, inUse("The resource which you are attempting to change is in use.")
 	case t.busy() && len(input.GlobalSecondaryIndexUpdates) > 0 && t.TableStatus == types.TableStatusActive:
 		return nil, limitExceeded("Subscriber limit exceeded: Only 1 online index can be created or deleted simultaneously per table")
 	case t.busy():
@@ -54,8 +58,30 @@ func (c *call) updateTable(input *updateInput) (any, error) {
 		return nil, cmp.Or(json.Unmarshal(before, &t.description), err)
 	}
 	// Both the reply and the next description still show the old values.
-	t.stale = before
+	t.stale, t.beforeUpdate = before, before
 	return map[string]json.RawMessage{"TableDescription": before}, nil
+}
+
+func (t *table) filling() *types.GlobalSecondaryIndexDescription {
+	for _, index := range t.GlobalSecondaryIndexes {
+		if index.IndexStatus == types.IndexStatusCreating {
+			return t.index(index.IndexName)
+		}
+	}
+	return nil
+}
+
+// takesWhileFilling reports whether an index is being filled, and the request changes only rates or deletes that index.
+func (t *table) takesWhileFilling(input *updateInput) bool {
+	if t.filling() == nil || input.BillingMode != "" {
+		return false
+	}
+	for _, update := range input.GlobalSecondaryIndexUpdates {
+		if update.Update == nil {
+			return update.Delete != nil && t.index(update.Delete.IndexName) == t.filling()
+		}
+	}
+	return input.ProvisionedThroughput != nil || input.OnDemandThroughput != nil || input.GlobalSecondaryIndexUpdates != nil
 }
 
 func (t *table) updating() {
@@ -93,7 +119,8 @@ func (c *call) createIndex(input *updateInput) error {
 		return err
 	}
 	// The backfill runs while the table is ACTIVE.
-	passThrough(t, &t.index(index.IndexName).IndexStatus, types.IndexStatusCreating, types.IndexStatusActive)
+	t.index(index.IndexName).IndexStatus = types.IndexStatusCreating
+	t.finishSlowly(func() { t.index(index.IndexName).IndexStatus = types.IndexStatusActive })
 	return nil
 }
 
@@ -105,7 +132,7 @@ func (c *call) deleteIndex(input *updateInput) error {
 	if err := c.toMoto("UpdateTable", c.body); err != nil {
 		return err
 	}
-	t.index(name).IndexStatus = types.IndexStatusDeleting
+	t.index(name).IndexStatus, t.slowStages = types.IndexStatusDeleting, nil
 	t.finishLater(func() {
 		t.GlobalSecondaryIndexes = slices.DeleteFunc(t.GlobalSecondaryIndexes, func(x types.GlobalSecondaryIndexDescription) bool { return *x.IndexName == *name })
 		t.pruneDefinitions()
@@ -127,6 +154,14 @@ func (t *table) pruneDefinitions() {
 }
 
 func (t *table) updateRates(input *updateInput) error {
+	err := t.setRates(input)
+	if err == nil {
+		t.updating()
+	}
+	return err
+}
+
+func (t *table) setRates(input *updateInput) error {
 	setCapacity := rates.setCapacity
 	if input.BillingMode != "" && (input.BillingMode == types.BillingModePayPerRequest) != t.onDemand() {
 		t.BillingModeSummary, setCapacity = &types.BillingModeSummary{BillingMode: input.BillingMode}, rates.setBilling
@@ -142,9 +177,6 @@ func (t *table) updateRates(input *updateInput) error {
 	for _, index := range t.GlobalSecondaryIndexes {
 		update, r := updates[*index.IndexName], indexRates(t.index(index.IndexName))
 		err = cmp.Or(err, setCapacity(r, t.onDemand(), update.ProvisionedThroughput), r.setCeilings(t.onDemand(), update.OnDemandThroughput), r.setWarmThroughput(update.WarmThroughput))
-	}
-	if err == nil {
-		t.updating()
 	}
 	return err
 }
@@ -172,21 +204,14 @@ func (t *table) updateClass(input *updateInput) error {
 
 func (t *table) updateStream(input *updateInput) error {
 	stream := input.StreamSpecification
+	if len(t.Replicas) > 0 {
+		return wire.Invalid("Disabling Stream is not allowed for a Global Table replica.")
+	}
 	if enable := aws.ToBool(stream.StreamEnabled); enable == (t.StreamSpecification != nil) || enable != (stream.StreamViewType != "") {
 		return wire.Invalid("A stream can only be enabled while off, with a view type, and disabled while on, without one")
 	}
 	t.setStream(stream)
 	t.updating()
-	return nil
-}
-
-func (t *table) updateEncryption(input *updateInput) error {
-	if !aws.ToBool(input.SSESpecification.Enabled) && t.SSEDescription == nil {
-		return wire.Invalid("Table is already encrypted by default")
-	}
-	t.SSEDescription = cmp.Or(t.SSEDescription, &types.SSEDescription{})
-	t.SSEDescription.Status = types.SSEStatusUpdating
-	t.finishLater(func() { t.setEncryption(input.SSESpecification) })
 	return nil
 }
 
