@@ -50,7 +50,7 @@ func (x *inputIndex) shapeOf(r *row) rowShape { return x.shapes[r.shape] }
 func (x *inputIndex) place(r *row) source.Place { return x.places.At(int(r.ordinal)) }
 
 // rowsDigest identifies the rows, however a file spells or orders them.
-func (x *inputIndex) rowsDigest() string { return fmt.Sprintf("%016x%016x", x.goodDigest, x.badDigest) }
+func (x *inputIndex) rowsDigest() string { return fmt.Sprintf("%016x", x.goodDigest+x.badDigest) }
 
 var (
 	errReadEnough   = errors.New("no need to read on")
