@@ -15,6 +15,15 @@ type Part struct {
 type Selection struct {
 	Select string // the argument: a name, "*" or ""
 	Table  string // A part of this name is the default.
+	// Guessed, if set, gathers the names of the parts that were read without a `select`.
+	Guessed map[string]bool
+}
+
+// Note records that a part is read.
+func (s Selection) Note(name string) {
+	if s.Select == "" && s.Guessed != nil {
+		s.Guessed[name] = true
+	}
 }
 
 // Choose returns the indexes of the parts to read. The noun says what they are.
@@ -38,8 +47,10 @@ func (s Selection) Choose(parts []Part, noun string) ([]int, error) {
 	}
 	switch found := FindPart(parts, s.Table); {
 	case found != nil:
+		s.Note(names[found[0]])
 		return found, nil
 	case len(major) == 1:
+		s.Note(names[major[0]])
 		return major, nil
 	case len(major) == 0:
 		return nil, nil

@@ -195,6 +195,7 @@ func (a *applier) succeeded() Result {
 	index, totals := a.set.index, a.client.Totals()
 	a.next.BadRows = index.badDigest
 	a.next.FullPaths, a.next.EmptyPaths, a.next.EmptyNames = pathDigests(index.report.FullFiles), pathDigests(index.report.EmptyFiles), nil
+	a.next.GuessedParts = partDigests(index.report)
 	a.next.Compact()
 
 	stats := Statistics{Written: a.written, Deleted: a.deleted, Rejected: index.bad.rows, Retries: totals.Retries, WriteUnits: totals.WriteUnits}

@@ -1,7 +1,9 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"terraform-provider-dynamodb/internal/manifest"
+	"terraform-provider-dynamodb/internal/source"
 )
 
 // alwaysAllowedRemovals is how many items may go with their rows, however small the load.
@@ -24,10 +27,7 @@ func (e *LimitError) Error() string { return e.message }
 // checkGuards refuses a change set that looks like an accident. The plan calls it, and the
 // apply calls it again before its first write, since the plan may not have had the input.
 func (s *ChangeSet) checkGuards() error {
-	if err := s.checkEmptiedFiles(); err != nil {
-		return err
-	}
-	return s.checkDeletionLimit()
+	return cmp.Or(s.checkEmptiedFiles(), s.checkSwappedParts(), s.checkDeletionLimit())
 }
 
 // deletionLimit is the most items that the set may delete, if there is a limit.
@@ -102,6 +102,32 @@ func emptiedFiles(before manifest.Header, empty []string, fullFiles int) (emptie
 		}
 	}
 	return emptied
+}
+
+// checkSwappedParts stops one set of rows from taking the place of another, as the messages
+// of a failed export would, or another sheet once the data's header is broken.
+func (s *ChangeSet) checkSwappedParts() error {
+	if s.counts[removeItem] == 0 || s.index == nil {
+		return nil
+	}
+	now := partDigests(s.index.report)
+	oneIsGone := slices.ContainsFunc(s.base.GuessedParts, func(digest uint64) bool { return !hasDigest(now, digest) })
+	for _, name := range slices.Sorted(maps.Keys(s.index.report.GuessedParts)) {
+		if oneIsGone && !hasDigest(s.base.GuessedParts, xxh3.HashString(name)) {
+			return fmt.Errorf("the rows now come from another sheet or member than at the last apply, %q, and loading that would delete %s. "+
+				"If that is what you want, set `select = \"*\"` or name it in `select`", name, Count(s.counts[removeItem], "item"))
+		}
+	}
+	return nil
+}
+
+// partDigests returns the digests of the names of the parts that were guessed, sorted.
+func partDigests(report source.Report) (digests []uint64) {
+	for name := range report.GuessedParts {
+		digests = append(digests, xxh3.HashString(name))
+	}
+	slices.Sort(digests)
+	return digests
 }
 
 func pathDigest(path string) uint64 { return xxh3.HashString(filepath.ToSlash(filepath.Clean(path))) }

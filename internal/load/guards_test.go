@@ -266,3 +266,20 @@ func TestAnInputOfEmptyFilesOnlyBlocksDeletions(t *testing.T) {
 		w.applyFails("empty.csv", "would delete 1 item")
 	})
 }
+
+func TestAnotherSetOfRowsDoesNotTakeThePlaceOfTheLoadsOwn(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.json(`{"users":[{"id":"a"}]}`)
+		w.apply()
+		for _, failure := range []string{`{"users":null,"messages":[{"id":"e-429"}]}`, `{"id":"request-1","error":{"code":429}}`} {
+			w.json(failure)
+			w.applyFails("another sheet or member", "would delete 1 item")
+		}
+		w.json(`{"people":[{"id":"a"},{"id":"b"}]}`)
+		w.apply()
+		w.json(`[{"id":"b"}]`)
+		w.input.Select = "*"
+		w.apply()
+		w.expect(rowB)
+	})
+}

@@ -131,7 +131,7 @@ func (l *Load) index(ctx context.Context, target Target, stateless bool) (*input
 		return index, nil
 	}
 	rowTarget := l.rowTarget(target)
-	rowTarget.KnownColumns = l.KnownColumns
+	rowTarget.KnownColumns, rowTarget.HidesKeys = l.KnownColumns, !l.ShowKeys
 	index, err := buildIndex(ctx, l, rowTarget, stateless)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,8 @@ type Header struct {
 	// These are digests of the paths of the files with rows, and of those without.
 	FullPaths  []uint64 `json:"full_paths,omitzero"`
 	EmptyPaths []uint64 `json:"empty_paths,omitzero"`
+	// GuessedParts has the digests of the names of the sheets and sets of rows that were read without a `select`.
+	GuessedParts []uint64 `json:"guessed_parts,omitzero"`
 	// EmptyNames is all that format 1 knows of files: digests of the empty ones' base names.
 	EmptyNames []uint64 `json:"empty_files,omitzero"`
 

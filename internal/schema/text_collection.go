@@ -13,7 +13,7 @@ const openingBrackets, closingBrackets = "[{(", "]})"
 var (
 	errUnclearSeparator = errors.New("it is not clear what separates the members; set `csv.list_separator`, or write a JSON array")
 	errMemberBrackets   = errors.New("it is not clear whether the brackets are part of a member; put such a member in double quotes, or write a JSON array")
-	errMemberQuotes     = errors.New("a member's quotes are not closed where the member ends; write a JSON array")
+	errMemberQuotes     = errors.New("a member's quotes are not closed where the member ends, or are of an unusual kind; write a JSON array")
 	errMemberEscape     = errors.New("a member has a backslash before another character than a quote or a backslash; write a JSON array")
 )
 
@@ -46,7 +46,7 @@ type splitter struct {
 	of        Type
 	notation  Notation
 	separator string
-	bracket   byte // that opens the whole text, or 0
+	bracket   byte // It opens the whole text, or is 0.
 }
 
 func (s *splitter) members(text string) ([]item.Value, error) {
@@ -59,7 +59,8 @@ func (s *splitter) members(text string) ([]item.Value, error) {
 		s.separator = ","
 	}
 	holdsNumbers := s.of.Element().kind == KindNumber
-	if holdsNumbers && s.notation.ListSeparator == "" && s.notation.DecimalSeparator == "," && strings.Contains(text, ",") {
+	commasAreMarks := (s.notation.DecimalSeparator == "," && strings.Contains(text, ",")) || (holdsNumbers && commaInNumber.MatchString(text))
+	if holdsNumbers && s.notation.ListSeparator == "" && commasAreMarks {
 		return nil, errUnclearSeparator
 	}
 	// An empty piece holds a position in a list, unless blanks are what separates them.
@@ -158,7 +159,10 @@ func (s *splitter) skipBlanks(text string) string {
 }
 
 var (
+	// In 1,000 and in "1,200, 2,500", a comma is more likely part of a number than a separator.
+	commaInNumber = regexp.MustCompile(`\d,000\b|\d,\d.*, |, .*\d,\d`)
 	blankInNumber = regexp.MustCompile(`\d\pZ+\d`)
+	prefixedQuote = regexp.MustCompile(`^[ub]['"]`) // Python 2 writes text so, and Python 3 bytes.
 	// In "a";"b" and in 'a' 'b', something else than the separator parts two members.
 	twoQuoted = regexp.MustCompile(`^(?:".*"|'.*')$`)
 )
@@ -174,11 +178,13 @@ func (s *splitter) cutBare(text string) (member item.Value, rest string, err err
 	piece = strings.TrimSpace(piece)
 	switch {
 	case piece == "", s.of.Element().hasParts():
-	case isGuess && s.of.Element().kind == KindNumber && blankInNumber.MatchString(piece), twoQuoted.MatchString(piece):
+	case isGuess && (s.of.Element().kind == KindNumber || (s.bracket != 0 && strings.Trim(piece, "0123456789.- ") == "")) && blankInNumber.MatchString(piece), twoQuoted.MatchString(piece):
 		err = errUnclearSeparator
 	case piece[0] == '"' && (s.bracket != 0 || strings.Count(piece, `"`)%2 == 1), piece[0] == '\'' && s.bracket != 0:
 		err = errMemberQuotes
-	case s.hasUnclearBrackets(piece):
+	case strings.HasPrefix(piece, "“") && !strings.Contains(piece, "”"), s.bracket != 0 && prefixedQuote.MatchString(piece):
+		err = errMemberQuotes
+	case strings.HasPrefix(piece, "frozenset("), s.hasUnclearBrackets(piece):
 		err = errMemberBrackets
 	case s.bracket != 0 && (piece == "NULL" || piece == "null" || piece == "None"):
 		return item.Null(), rest, nil

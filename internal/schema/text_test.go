@@ -183,3 +183,16 @@ func FuzzFromText(f *testing.F) {
 		}
 	})
 }
+
+func TestTextThatOnlySeemsToBeAListOrAZoneIsRefused(t *testing.T) {
+	const separator, quotes, timeRange = "!it is not clear what separates", "!a member's quotes", "!what follows the date may be a range"
+	expectTexts(t, "list(number)", schema.Notation{}, map[string]string{
+		"1,000": separator, "1,200, 2,500": separator, "100,200": `{"L":[{"N":"100"},{"N":"200"}]}`,
+	})
+	expectTexts(t, "list(string)", schema.Notation{}, map[string]string{
+		"[u'a', u'b']": quotes, "“a, b”, c": quotes, "[1 2 3]": separator, "frozenset({'a'})": "!it is not clear whether the brackets",
+	})
+	expectTexts(t, "timestamp", schema.Notation{}, map[string]string{
+		"2031-03-14 9:00-17:00": timeRange, "2031-03-14 9:00-11:00": timeRange, "2031-03-14 09:00-05:00": str("2031-03-14T14:00:00.000000000Z"),
+	})
+}

@@ -81,6 +81,7 @@ var (
 
 	clock = regexp.MustCompile(`^(?:t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?(?: ?([ap])\.?m\.?)?` +
 		` ?(?:z|utc|gmt)?(?:([+-])(\d\d?)(?::?([0-5]\d))?)?$`)
+	timeRange       = regexp.MustCompile(`^[^t]\D*\d\d?:\d\d ?-\d\d?(?::\d\d)?$`)
 	digitsOnlyClock = regexp.MustCompile(`^t(\d\d)(\d\d)(\d\d)`)
 )
 
@@ -168,9 +169,14 @@ func addClock(date time.Time, text string) (time.Time, error) {
 	if parts == nil || parts[2]+parts[5] == "" {
 		return time.Time{}, errors.New("what follows the date is not a time, such as 09:30, 9:30 PM or 09:30:00+01:00")
 	}
+	// No zone is more than 14 hours from UTC.
+	mayBeRange := timeRange.MatchString(text) && digits(parts[7]) > digits(parts[1])
+	if mayBeRange || digits(parts[7]) > 14 {
+		return time.Time{}, errors.New("what follows the date may be a range of times; write one time, and an offset as in T09:30:00-05:00")
+	}
 	hour, minute, second := digits(parts[1]), digits(parts[2]), digits(parts[3])
 	half := parts[5]
-	if hour > 23 || minute > 59 || second > 59 || (half != "" && hour > 12) || digits(parts[7]) > 23 {
+	if hour > 23 || minute > 59 || second > 59 || (half != "" && hour > 12) {
 		return time.Time{}, errNoSuchTime
 	}
 	switch half {

@@ -15,8 +15,8 @@ import (
 type csvFile struct {
 	*table
 	reader     *csv.Reader
-	delimiters []string // that the file may have, the likeliest first
-	rowWidth   int      // of the first row that fits the header
+	delimiters []string // The file may have any of these. The likeliest is first.
+	rowWidth   int      // The first row that fits the header has so many cells.
 }
 
 func readCSV(p *pipeline, s *format.Stream) error {

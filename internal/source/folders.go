@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
 	"terraform-provider-dynamodb/internal/storage"
 )
 
@@ -85,7 +86,7 @@ func (p *pipeline) enterFolders(partitions []partition) error {
 		p.neededColumns = slices.DeleteFunc(p.neededColumns, func(needed string) bool { return needed == name })
 		column := folderColumn{partition: partition{name, text}}
 		if text != "" && text != nullPartition && !p.ignores(name) {
-			column.value = p.types[name].FromText(text, p.notation)
+			column.value = p.types[name].FromText(text, schema.Notation{DecimalSeparator: ".", DateOrder: p.notation.DateOrder})
 		}
 		p.folders = append(p.folders, column)
 	}

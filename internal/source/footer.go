@@ -13,10 +13,10 @@ const maxFooterRows = 1000
 
 // footer follows the last rows of a table.
 type footer struct {
-	held []*format.Cells // the rows that `csv.footer_rows` leaves out if no more follow
+	held []*format.Cells // `csv.footer_rows` leaves these rows out if no more follow.
 
-	last     []string // the last row, notes below it aside
-	place    Place    // of that row
+	last     []string // This is the last row, notes below it aside.
+	place    Place
 	lastLine uint32
 	inNotes  bool
 }
@@ -38,10 +38,11 @@ func (f *footer) delay(row *format.Cells, footerRows *int) *format.Cells {
 	return row
 }
 
-// remember passes over notes, which are single cells below an empty line, so that they cannot hide a total.
+// remember passes over notes, which are single cells below an empty line or a total, so that they cannot hide a total.
 func (f *footer) remember(row *format.Cells) {
 	isSetOff := f.inNotes || row.Place.Line > f.lastLine+1
-	f.inNotes = isSetOff && filledCells(row.Text) == 1 && filledCells(f.last) > 1 && !readsAsTotal(firstFilled(row.Text))
+	isSingle := (isSetOff || (len(row.Text) > 1 && row.Text[1] == "")) && filledCells(row.Text) == 1
+	f.inNotes = isSingle && filledCells(f.last) > 1 && (isSetOff || readsAsTotal(firstFilled(f.last))) && !readsAsTotal(firstFilled(row.Text))
 	f.lastLine = row.Place.Line
 	if !f.inNotes {
 		f.last, f.place = append(f.last[:0], row.Text...), row.Place
@@ -68,7 +69,8 @@ func firstFilled(cells []string) string {
 // totalLabel matches the whole of a cell, so that "Total Recall" is not one. Its last
 // forms are the counts that database clients print.
 var totalLabel = regexp.MustCompile(`^[*=\- ]*(?:` +
-	`(?:(?:grand|overall|sub)[- ]?)?totals?(?: (?:rows|records|items|count|amount|sum|général|general|geral))?|sum(?: total)?|average|` +
+	`(?:(?:grand|overall|sub)[- ]?)?totals?(?: (?:rows|records|items|count|amount|sum|sales|revenue|costs?|price|value|stock|quantity|qty|` +
+	`général|general|geral|\d{4}|(?:in )?(?:eur|usd|gbp|chf|jpy|[$€£])|\(.*\)))?|somme|sum(?: total)?|average|` +
 	`(?:gesamt|zwischen)?summe|gesamt(?:ergebnis)?|insgesamt|totale(?: complessivo)?|totales|(?:eind)?totaal|totalt|totaux|` +
 	`summa?|suma|razem|celkem|yhteensä|összesen|toplam|итого?|общий итог|всего|合計|合计|総計|总计|總計|합계|총계` +
 	`)[*=\-. ]*(?:[:：](?: ?[\d$€£-].*)?|\(\d.*\))?$|^\(?\d+ (?:rows?|records?)(?: affected| selected)?[.)]?$`)

@@ -139,7 +139,7 @@ func (p *pipeline) readLiterals() error {
 }
 
 func (p *pipeline) selection() format.Selection {
-	return format.Selection{Select: p.input.Select, Table: p.target.Table}
+	return format.Selection{Select: p.input.Select, Table: p.target.Table, Guessed: p.report.GuessedParts}
 }
 
 func (p *pipeline) jsonOptions() json.Options {

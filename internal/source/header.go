@@ -16,7 +16,7 @@ const maxTitles = 1000
 // candidate is a line that was tried as the header.
 type candidate struct {
 	place Place
-	cells map[string][]string // by delimiter
+	cells map[string][]string // The keys are delimiters.
 }
 
 // doubtfulTitle is a line above the header that has a key and little else. It passes
@@ -97,6 +97,9 @@ func (t *table) begin() (err error) {
 		isSetOff := int(t.headerPlace.Line-title.place.Line) > len(t.titles)-i
 		switch {
 		case t.delimiter != "" && !fitsHeader(cells, len(t.header)):
+			if filled > 1 && !isSetOff && !readsAsProse(cells) && t.columns.hasKey(cells) {
+				return t.couldBeRow(title.place)
+			}
 		case filled > 1 && filled > named/2:
 			return t.couldBeRow(title.place)
 		case !t.columns.hasKey(cells):
@@ -109,6 +112,12 @@ func (t *table) begin() (err error) {
 	}
 	t.titles = nil
 	return nil
+}
+
+// readsAsProse tells a title with commas, such as "Stock, May", from a row with too few or too many cells.
+func readsAsProse(cells []string) bool {
+	followsSpace := func(cell string) bool { return cell == "" || cell[0] == ' ' }
+	return strings.Contains(strings.TrimSpace(cells[0]), " ") || !slices.ContainsFunc(cells[1:], func(cell string) bool { return !followsSpace(cell) })
 }
 
 // warnOfMissingPlaceholders tells of a column that was renamed in only some of the files.
@@ -140,7 +149,10 @@ func (t *table) noHeader() error {
 	}
 	place, cells := t.likeliestHeader()
 	found := "the line does not look like a header"
-	if looksLikeHeader(cells) {
+	switch {
+	case t.target.HidesKeys:
+		found = "`show_keys = true` would list the columns found"
+	case looksLikeHeader(cells):
 		found = "the columns found are " + format.QuoteAll(cells)
 	}
 	advice := ", `csv.delimiter` if it is not one of , ; | and tab, `csv.quote` if it is not \""
@@ -168,7 +180,7 @@ func (t *table) likeliestHeader() (Place, []string) {
 }
 
 var likelyName = regexp.MustCompile(`^['"]?[\pL_#$][\pL\pM\pN _.:#/()%$€'"-]{0,40}$`)
-var likelyValue = regexp.MustCompile(`\d{3}|[-#:/]\d+$`)
+var likelyValue = regexp.MustCompile(`\d{3}|[-#:/]\d+$|(?:\p{Ll}\d?\p{Lu}.?){3}`)
 
 // looksLikeHeader keeps the first row of a file without a header out of a message, as far as that can be told.
 func looksLikeHeader(cells []string) bool {

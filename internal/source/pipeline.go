@@ -41,7 +41,7 @@ func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) e
 	}
 	p := &pipeline{
 		rules: settled, naming: newNaming(&settled, target), ctx: ctx, input: in, target: target, visit: visit,
-		neededColumns: settled.keyColumns, plainNames: map[string]string{},
+		neededColumns: settled.keyColumns, plainNames: map[string]string{}, report: Report{GuessedParts: map[string]bool{}},
 	}
 	p.notation = schema.Notation{
 		DecimalSeparator: in.CSV.DecimalSeparator, ListSeparator: in.CSV.ListSeparator,

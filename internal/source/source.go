@@ -59,6 +59,7 @@ type Target struct {
 
 	TTLAttribute string   // the table's TTL attribute, or ""
 	KnownColumns []string // the names of the attributes that the load had before
+	HidesKeys    bool     // No message may quote a line that could be a row.
 }
 
 // Row is an item, or a bad row.
@@ -75,6 +76,8 @@ type Report struct {
 	Warnings   []string
 	EmptyFiles []string // files without a row
 	FullFiles  []string // files with a row
+	// GuessedParts has the names of the sheets and sets of rows that were read without a `select`.
+	GuessedParts map[string]bool
 }
 
 // Open checks the arguments and finds the files. A path or a glob that finds none

@@ -13,14 +13,15 @@ import (
 // table tells the rows of a CSV file or a sheet from the lines above and below them.
 type table struct {
 	*pipeline
-	delimiter string // "" in a sheet
+	delimiter string // It is empty in a sheet.
 
 	skippedText bool        // There is something above `csv.header_row`.
-	titles      []candidate // the lines above the header that are not empty
+	titles      []candidate // These are the lines above the header that are not empty.
 	titleBytes  int
 	header      []string
 	headerPlace Place
-	columns     *columns // set once the header is certain
+	columns     *columns // It is set once the header is certain.
+	lastLine    uint32   // The last row below the header started here.
 
 	doubtful *doubtfulTitle
 	footer   footer
@@ -62,6 +63,11 @@ func (t *table) addRow(row *format.Cells) error {
 	if isConflictMarker(row.Text) {
 		return row.Place.Wrap(errConflict)
 	}
+	row.Text[0] = strings.TrimPrefix(row.Text[0], "\ufeff") // Joining files leaves their byte-order marks.
+	if row.Err == nil && t.isAnotherHeader(row) {
+		return row.Place.Errorf("the line looks like another header; if it is the real one, set `csv.header_row = %d`, and otherwise make it equal the first", row.Place.Line)
+	}
+	t.lastLine = row.Place.Line
 	row = t.footer.delay(row, t.input.CSV.FooterRows)
 	if row == nil {
 		return nil
@@ -76,6 +82,22 @@ func (t *table) addRow(row *format.Cells) error {
 		return t.couldBeRow(t.doubtful.place)
 	}
 	return t.columns.emitCells(row)
+}
+
+// isAnotherHeader reports whether a row names the key columns, and is set off by an empty line or has
+// the header's names in another order. The rows below it would go under the wrong names.
+func (t *table) isAnotherHeader(row *format.Cells) bool {
+	if len(t.columns.keyPositions) == 0 || len(t.header) < 2 {
+		return false
+	}
+	keyName := t.header[t.columns.keyPositions[0]]
+	if !slices.ContainsFunc(row.Text, func(cell string) bool { return strings.EqualFold(cell, keyName) }) || !t.hasKeyColumns(row.Text) || t.columns.repeatsHeader(row.Text) {
+		return false
+	}
+	isValue := func(cell string) bool {
+		return !slices.ContainsFunc(t.header, func(name string) bool { return format.SameName(cell, name) })
+	}
+	return (t.lastLine > 0 && row.Place.Line > t.lastLine+1) || !slices.ContainsFunc(row.Text, isValue)
 }
 
 // close gives the verdicts that need the whole table.

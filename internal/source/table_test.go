@@ -62,7 +62,7 @@ func TestALastRowOfTotalsNeedsFooterRows(t *testing.T) {
 		"with a short note": {files: csvFile(total + "Printed today"), input: footer(2), rows: list{`id="a" v="3"`}},
 		"beside the key":    {files: csvFile("v,id\n3,a\nTotal,1"), fails: "`csv.footer_rows`"},
 		"in the sort key":   {files: csvFile("id,v\na,total"), target: keyed(text("id"), text("v")), fails: "`csv.footer_rows`"},
-		"in the middle":     {files: csvFile("id,v\ntotal,1\nb,"), rows: list{`id="total" v="1"`, `id="b"`}},
+		"in the middle":     {files: csvFile("id,v\ntotal,1\nb,2"), rows: list{`id="total" v="1"`, `id="b" v="2"`}},
 		"in another column": {files: csvFile("id,v\na,Total"), rows: list{`id="a" v="Total"`}},
 	}
 	for _, label := range (list{"Total", " TOTALS: ", "Grand Total", "Sub-total", "Total (3 items)", "Total: 3", "Sum", "Average", "Summe", "合計", "(3 rows)"}) {
@@ -90,5 +90,24 @@ func TestAMergeConflictFailsTheFile(t *testing.T) {
 		"several":          {files: csvFile("id,v\na,1\n=======\nb,2"), fails: "3" + conflict},
 		"above the header": {files: csvFile("<<<<<<< HEAD\nid,v\na,1"), fails: "1" + conflict},
 		"text like it":     {files: csvFile("id,v\n=======,<<<<<<< x"), rows: list{`id="=======" v="<<<<<<< x"`}},
+	})
+}
+
+func TestLinesThatOnlySeemToBeTitlesOrRowsAreRefused(t *testing.T) {
+	const couldBeRow, anotherHeader, total = "the line could be a row", "looks like another header", "reads like a total"
+	hiding := byID()
+	hiding.HidesKeys = true
+	checkReadings(t, map[string]reading{
+		"a short row above the header": {files: csvFile("alice,x\nid,v,w\njudy,x,y"), fails: couldBeRow},
+		"a long row above the header":  {files: csvFile("alice,Smith, J\nid,v\njudy,x"), fails: couldBeRow},
+		"a title with a comma":         {files: csvFile("Stock, May\nid,v,w\na,1,2"), rows: list{`id="a" v="1" w="2"`}},
+		"details that name the key":    {files: csvFile("ID,4711\nDate,today\n\nid,v\na,x"), fails: "set `csv.header_row = 4`"},
+		"a header in another order":    {files: csvFile("id,v,w\na,1,2\nw,id,v\n2,b,1"), fails: anotherHeader},
+		"a row about the key":          {files: csvFile("id,v\nid,text"), rows: list{`id="id" v="text"`}},
+		"a total with a unit":          {files: csvFile("id,v\na,1\nGrand Total (EUR),1"), fails: total},
+		"a total above a note":         {files: csvFile("id,v\na,1\nTotal,1\nPrices in EUR,"), fails: total},
+		"joined files":                 {files: csvFile("id,v\n\ufeffa,1"), rows: list{`id="a" v="1"`}},
+		"a token in the first line":    {files: csvFile("ghp_aBcDeFgHiJ,x"), fails: "does not look like a header"},
+		"hidden keys":                  {files: csvFile("alice,x"), target: hiding, fails: "`show_keys = true` would list"},
 	})
 }

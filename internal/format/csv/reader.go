@@ -18,7 +18,7 @@ var (
 	errTextAfterQuote = errors.New("text follows the closing quote of a cell; " + quoteAdvice)
 	errUnclosedQuote  = errors.New("a quoted cell starts in this row and is not closed properly, so the rows after it cannot be told apart; " + quoteAdvice)
 	errLastEscape     = errors.New("the file ends right after `csv.escape`; write a backslash that is text twice")
-	errSwallowedRows  = errors.New("a quoted cell runs over lines that are each a whole row; set `csv.quote = \"\"` if they are rows, or `csv.quote = \"\\\"\"` if they are one cell")
+	errSwallowedRows  = errors.New("a quoted cell runs over lines that are each a whole row; set `csv.quote = \"\\\"\"` if they are one cell, or `csv.quote = \"\"` if they are rows")
 )
 
 // Dialect is how a file writes its cells.

@@ -12,7 +12,7 @@ import (
 // The names under which APIs return rows, and those under which they say why there are none.
 var (
 	dataName    = regexp.MustCompile(`(?i)^(data|items|results?|records|rows|value|entries|content|payload)$`)
-	failureName = regexp.MustCompile(`(?i)(errors?|exceptions?|failures?)$|^(faults?|problems?|warnings?)$`)
+	failureName = regexp.MustCompile(`(?i)(errors?|exceptions?|failures?)(_?(list|details|messages))?$|^(faults?|problems?|warnings?)$`)
 )
 
 // reportsFailure reports whether the group has something in it that seems to be errors.

@@ -69,6 +69,7 @@ func (f *file) read() error {
 		return err
 	}
 	if wrapper.groups == nil {
+		f.options.Selection.Note(topLevel)
 		return f.readStream()
 	}
 	if wrapper.isModel() {

@@ -186,3 +186,21 @@ func FuzzRead(f *testing.F) {
 	}, a+"\n{\n"+b, `{"data":{"a":{"n":1.10}},"errors":[]}`, `{"Items":[{"id":{"s":"a"}}],"NextToken":"x"}`,
 		`{"DataModel":[{"TableName":"T","TableData":[`+a+`]}]}`, `[{"PutRequest":{"Item":{"id":1e3,"v":{"$oid":""}}}}]`)
 }
+
+func TestAFailedPageIsNotPassedOver(t *testing.T) {
+	const page = `{"data":[{"id":"a"}]}`
+	check(t, []reading{
+		{content: page + `{"error":"rate limited"}` + page, selects: "data", want: fails(`object 2 of the file lacks "data"`)},
+		{content: page + `{"errorList":[{"id":"e"}]}`, selects: "data", want: fails("object 2")},
+		{content: page + `{"orders":[{"id":"b"}]}`, selects: "data", want: rows(a)},
+	})
+}
+
+func TestABadEscapeIsNotQuoted(t *testing.T) {
+	for _, value := range []string{`x\ud83dSECRET`, `C:\uSECRET`} {
+		got := reading{content: `[{"id":"` + value + `"}]`}.read()
+		if printed := got.Err + strings.Join(got.Rows, ""); !strings.Contains(printed, "bad escape") || strings.Contains(printed, "SECR") {
+			t.Errorf("%s gives %s", value, printed)
+		}
+	}
+}

@@ -72,7 +72,7 @@ var envelopes = []string{"Item", "PutRequest", "DeleteRequest", "Keys"}
 // outlineFile outlines a file that wraps its rows. It finds no groups if the file's values are
 // rows themselves. Whatever has the key columns is a row, unless `select` names a part of it.
 func (f *file) outlineFile() (whole outline, err error) {
-	selected, values := false, 0
+	selected, values, rowless := false, 0, 0
 	for ; err == nil && f.scanner.PeekKind() == '{'; values++ {
 		var value outline
 		value, err = f.outlineTop(values)
@@ -83,7 +83,11 @@ func (f *file) outlineFile() (whole outline, err error) {
 		isOnlyRow := value.isRow && !value.isTyped && values == 0 && err == nil && f.scanner.PeekKind() == 0
 		switch {
 		case f.hasSelection():
-			selected = selected || format.FindPart(partsOf(value.groups), f.options.Selection.Select) != nil
+			hasSelected := format.FindPart(partsOf(value.groups), f.options.Selection.Select) != nil
+			selected = selected || hasSelected
+			if !hasSelected && !value.isRow && !slices.ContainsFunc(value.groups, func(group rowGroup) bool { return !group.reportsFailure() }) {
+				rowless = cmp.Or(rowless, values+1)
+			}
 		case isOnlyRow:
 			return outline{}, f.checkOnlyRow(value.groups)
 		case whole.isRow:
@@ -101,6 +105,8 @@ func (f *file) outlineFile() (whole outline, err error) {
 		return outline{}, f.scanner.fault(err)
 	case !errors.Is(err, io.EOF):
 		return outline{}, nil // It is an array, or a fault for the second pass to judge.
+	case selected && rowless > 0:
+		return outline{}, fmt.Errorf("object %d of the file lacks %q, which others have, as when a page of an export has failed", rowless, f.options.Selection.Select)
 	case selected:
 		return outline{groups: whole.groups}, nil
 	case f.hasSelection() && f.options.Selection.Select != topLevel && values == 1 && whole.groups == nil:

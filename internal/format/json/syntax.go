@@ -5,12 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var errCutShort = errors.New("not valid JSON: it is cut short, or a bracket or a quote is not closed")
+var (
+	errCutShort = errors.New("not valid JSON: it is cut short, or a bracket or a quote is not closed")
+	// The decoder's own message for this quotes a part of the value.
+	errBadEscape = errors.New("not valid JSON: a string has a bad escape; write a backslash that is text twice")
+)
 
 // syntaxCause words a decoder's error. The text starts between two tokens, at the given
 // offset of the decoder's input.
@@ -25,6 +30,9 @@ func syntaxCause(err error, text []byte, offset int64) error {
 		return fmt.Errorf("the name %q is there twice in one object", syntax.JSONPointer.LastToken())
 	}
 	at := max(0, min(len(text), int(syntax.ByteOffset-offset)))
+	if strings.Contains(syntax.Err.Error(), "escape") || strings.Contains(syntax.Err.Error(), "surrogate") {
+		return errBadEscape
+	}
 	return fmt.Errorf("not valid JSON: %w%s", syntax.Err, syntaxAdvice(text[:at], text[at:]))
 }
 

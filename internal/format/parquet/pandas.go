@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/parquet-go/parquet-go"
 
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
 )
 
 // The columns in which pandas and Dask keep an index that has no name.
@@ -53,18 +55,42 @@ func (r rangeIndex) hasLength(rows int64) bool {
 	return last < r.Stop && last+r.Step >= r.Stop
 }
 
+// frame is what pandas says of its data frame in the file's metadata.
+type frame struct {
+	Indexes []jsontext.Value `json:"index_columns"` // Each is a range or a column's name.
+	Columns []struct {
+		Name string `json:"field_name"`
+		Type string `json:"numpy_type"`
+	} `json:"columns"`
+}
+
+// frameOf is zero for a file that pandas did not write.
+func frameOf(file *parquet.File) (found frame) {
+	metadata, _ := file.Lookup("pandas")
+	if json.Unmarshal([]byte(metadata), &found) != nil {
+		return frame{}
+	}
+	return found
+}
+
+// refuseCounts refuses periods and durations, which are stored as counts of a unit that only pandas knows.
+func (f frame) refuseCounts(columns []*parquetField, options Options) {
+	for _, described := range f.Columns {
+		at := slices.IndexFunc(columns, func(column *parquetField) bool { return column.Name() == described.Name })
+		isCount := strings.HasPrefix(described.Type, "period[") || strings.HasPrefix(described.Type, "timedelta64")
+		if at < 0 || !isCount || options.TypeOf(described.Name).Kind() == schema.KindNumber {
+			continue
+		}
+		refused := item.Invalid(fmt.Errorf("pandas has stored a %s as a bare count; write the column as text, or declare it a `number` in `schema` to load the count", described.Type))
+		columns[at].convert = func(parquet.Value) item.Value { return refused }
+	}
+}
+
 // namedRanges returns the indexes that are data, though no column holds them. As in pandas,
 // a range of another length does not count: the file is then a part of the frame that it describes.
-func namedRanges(file *parquet.File) []rangeIndex {
-	var frame struct {
-		Indexes []jsontext.Value `json:"index_columns"` // Each is a range or a column's name.
-	}
-	metadata, _ := file.Lookup("pandas")
-	if json.Unmarshal([]byte(metadata), &frame) != nil {
-		return nil
-	}
+func (f frame) namedRanges(file *parquet.File) []rangeIndex {
 	var ranges []rangeIndex
-	for _, raw := range frame.Indexes {
+	for _, raw := range f.Indexes {
 		var index rangeIndex
 		isNamedRange := json.Unmarshal(raw, &index) == nil && index.Kind == "range" && index.Name != ""
 		if isNamedRange && index.hasLength(file.NumRows()) && file.Root().Column(index.Name) == nil {

@@ -46,7 +46,9 @@ func Read(s *format.Stream, options Options, visit func(format.Record) error) er
 		return err
 	}
 	root.children = withoutUnnamedIndex(root.children, options)
-	ranges, decimals := namedRanges(file), decimalsAsText(root.children, options)
+	pandas := frameOf(file)
+	pandas.refuseCounts(root.children, options)
+	ranges, decimals := pandas.namedRanges(file), decimalsAsText(root.children, options)
 	visitRow := func(record format.Record) error {
 		for _, index := range ranges {
 			record.Item = record.Item.With(index.Name, index.at(int64(record.Place.Line-1)))

@@ -209,6 +209,15 @@ func TestAnIndexIsDataOnlyIfItHasAName(t *testing.T) {
 	ranged(`"name":"id","start":0,"stop":9,"step":1`).Expect(t, texts("x", "y"))
 }
 
+func TestAPeriodOrADurationOfPandasIsNotLoadedAsItsCount(t *testing.T) {
+	for _, name := range []string{"period[M]", "timedelta64[us]"} {
+		metadata := parquet.KeyValueMetadata("pandas", `{"columns":[{"field_name":"v","numpy_type":"`+name+`"}]}`)
+		if got := read(column(parquet.Int(64), valuesOf(int64(732)), metadata)); !strings.Contains(got.Rows[0], "bare count") {
+			t.Errorf("a %s gives %+v", name, got)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	type nested struct {
 		L []string `parquet:"l,list"`

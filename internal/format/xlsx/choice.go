@@ -14,33 +14,34 @@ const maxTitleRows = 1000
 
 var errSeenEnough = errors.New("the rest of the sheet does not matter")
 
-// preview is what the top of a sheet says about it.
+// preview is what the top of a sheet says about it. Its texts are as format.Fold gives them.
 type preview struct {
 	isEmpty bool
 	hasKeys bool     // It has a header with the key columns, or there is no telling.
-	names   []string // of that header, or else of its widest row, as format.Fold gives them
+	names   []string // These are of that header, or else of its widest row.
+	labels  []string // These are the first cells of the rows below that header.
 }
 
 func (b *workbook) preview(sheet sheet, isHeader func(*format.Cells) bool) preview {
 	found := preview{isEmpty: true}
-	var above []int // the filled columns of the row above
 	rows := 0
 	err := b.eachRow(sheet, func(row *format.Cells) error {
 		rows++
 		var names []string
-		var filled []int
-		for i, text := range row.Text {
+		for _, text := range row.Text {
 			if strings.TrimSpace(text) != "" {
-				names, filled = append(names, format.Fold(text)), append(filled, i)
+				names = append(names, format.Fold(text))
 			}
 		}
-		// In a sheet that explains the columns, the key's name is a value below a row like its own.
-		isValue := len(filled) > 1 && slices.Equal(filled, above)
-		found.isEmpty, found.hasKeys, above = false, isHeader == nil || (isHeader(row) && !isValue), filled
-		if found.hasKeys || len(names) > len(found.names) {
-			found.names = names
+		if found.hasKeys {
+			found.labels = append(found.labels, names[0])
+		} else {
+			found.isEmpty, found.hasKeys = false, isHeader == nil || isHeader(row)
+			if found.hasKeys || len(names) > len(found.names) {
+				found.names = names
+			}
 		}
-		if found.hasKeys || rows > maxTitleRows {
+		if rows > maxTitleRows {
 			return errSeenEnough
 		}
 		return nil
@@ -51,14 +52,25 @@ func (b *workbook) preview(sheet sheet, isHeader func(*format.Cells) bool) previ
 	return found
 }
 
-// resembles reports whether the sheet has at least half of the other's columns.
-func (p preview) resembles(other preview) bool {
-	shared := 0
-	for _, name := range other.names {
-		if slices.Contains(p.names, name) {
+// explains reports whether the sheet has a row for most of the other's columns. In such a
+// sheet, the row about the key only looks like a header.
+func (p preview) explains(other preview) bool {
+	listed := countShared(other.names, p.labels)
+	return listed > 0 && 2*(listed+1) > len(other.names) && !slices.Equal(p.names, other.names)
+}
+
+func countShared(names, among []string) (shared int) {
+	for _, name := range names {
+		if slices.Contains(among, name) {
 			shared++
 		}
 	}
+	return shared
+}
+
+// resembles reports whether the sheet has at least half of the other's columns.
+func (p preview) resembles(other preview) bool {
+	shared := countShared(other.names, p.names)
 	return other.hasKeys && shared > 0 && 2*shared >= len(other.names)
 }
 
@@ -76,6 +88,7 @@ func (b *workbook) chooseSheets(options Options) ([]sheet, error) {
 	}
 	hasData := false
 	for i := range parts {
+		previews[i].hasKeys = previews[i].hasKeys && !slices.ContainsFunc(previews, previews[i].explains)
 		hasData = hasData || (previews[i].hasKeys && !parts[i].Minor)
 	}
 	isNotes := func(i int) bool { return hasData && !previews[i].isEmpty && !previews[i].hasKeys }

@@ -134,7 +134,10 @@ func TestASheetWithoutTheKeyIsNoCandidate(t *testing.T) {
 	broken := grid("sku,name,price/b,y,2")
 
 	read(book("", notes, data), "").Expect(t, want)
-	read(book("", grid("column,meaning/id,the key"), data), "").Expect(t, want)
+	meanings, archive := grid("column,meaning/id,the key/name,its name"), grid("id,reason/z,old")
+	read(book("", meanings, data), "").Expect(t, want)
+	read(book("", meanings, broken), "").Expect(t, result{Err: "several sheets"})
+	read(book("", grid("Key,Product/id,name/a,x"), archive), "").Expect(t, result{Err: "several sheets"})
 	read(book("", notes, data), "*").Expect(t, warned)
 	read(book("", broken, data), "").Expect(t, warned)
 	read(book("", broken, data), "*").Expect(t, rows(append([]string{"sku,name,price", "b,y,2"}, want.Rows...)...))
