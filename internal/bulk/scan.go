@@ -78,6 +78,11 @@ func (c *Client) Scan(ctx context.Context, visit func([]item.Item) error) error 
 	return c.scan(ctx, c.segmentsUpTo(maxSegments), func() int { return maxPageItems }, func(page Page) error { return visit(page.Items) })
 }
 
+// ReadRanges is Scan for some segments or partitions only. It reads each from its start to its end.
+func (c *Client) ReadRanges(ctx context.Context, ranges []PageRequest, visit func([]item.Item) error) error {
+	return c.readRanges(ctx, ranges, func() int { return maxPageItems }, func(page Page) error { return visit(page.Items) })
+}
+
 // segmentsUpTo returns fewer segments under a low rate, as even an empty one costs a unit.
 func (c *Client) segmentsUpTo(most int) int {
 	_, rate := c.readBudget().allowance()
@@ -85,10 +90,20 @@ func (c *Client) segmentsUpTo(most int) int {
 }
 
 func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit func(Page) error) error {
+	ranges := make([]PageRequest, segments)
+	for segment := range ranges {
+		ranges[segment] = PageRequest{Segment: segment, Segments: segments}
+	}
+	return c.readRanges(ctx, ranges, limit, visit)
+}
+
+func (c *Client) readRanges(ctx context.Context, ranges []PageRequest, limit func() int, visit func(Page) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	d := c.pageDispatcher(pageBytes, limit, visit)
-	d.window = float64(segments)
+	waiting := ranges[min(len(ranges), maxSegments):]
+	started := ranges[:len(ranges)-len(waiting)]
+	d.window = float64(len(started))
 	d.onDone = func(t *task[pageRead]) error {
 		switch {
 		case t.work.visitErr != nil:
@@ -96,12 +111,15 @@ func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit
 		case !t.work.last:
 			t.work.After = t.work.next
 			d.queue.push(pageTask(t.work.PageRequest))
+		case len(waiting) > 0:
+			d.queue.push(pageTask(waiting[0]))
+			waiting = waiting[1:]
 		}
 		return t.work.visitErr
 	}
 	return d.run(ctx, func(func(*task[pageRead]) error) error {
-		for segment := range segments {
-			d.queue.push(pageTask(PageRequest{Segment: segment, Segments: segments}))
+		for _, request := range started {
+			d.queue.push(pageTask(request))
 		}
 		return nil
 	})

@@ -75,6 +75,20 @@ func (s Settings) connection(config aws.Config) *Connection {
 	return &Connection{Config: config, DynamoDB: dynamodb.NewFromConfig(config, s.dynamoDBOptions), settings: s}
 }
 
+// DynamoDBIn returns a client for a region. If the role has an ARN, the client assumes it with the connection's credentials.
+func (c *Connection) DynamoDBIn(ctx context.Context, region string, role Role) (*dynamodb.Client, error) {
+	config := c.Config.Copy()
+	if role.ARN != "" {
+		session := &roleSession{assume: role.assume, client: sts.NewFromConfig(config, c.settings.stsOptions)}
+		config.Credentials = &renewingCache{source: session, failureMessage: fmt.Sprintf("cannot assume role %q", role.ARN)}
+		if _, err := config.Credentials.Retrieve(ctx); err != nil {
+			return nil, err
+		}
+	}
+	config.Region = region
+	return c.settings.connection(config).DynamoDB, nil
+}
+
 // signIn returns the configuration that suits a client of any AWS service: the region,
 // the credentials, the HTTP client and the retryer.
 func (s Settings) signIn(ctx context.Context) (aws.Config, error) {

@@ -13,7 +13,7 @@ func (s Settings) s3Options(options *s3.Options) {
 	options.APIOptions = append(options.APIOptions, attemptMiddleware()...)
 	options.RetryMaxAttempts = 0
 	if client, ok := options.HTTPClient.(*awshttp.BuildableClient); ok {
-		options.HTTPClient = client.WithTimeout(0)
+		options.HTTPClient = TimeOutOnSilence(client.WithTimeout(0))
 	}
 	if s.S3Endpoint != "" {
 		options.BaseEndpoint = &s.S3Endpoint

@@ -48,7 +48,7 @@ func clientOf(table *testenv.Table, before func()) *bulk.Client {
 
 func loadBack(t *testing.T, path string) []item.Item {
 	t.Helper()
-	input, err := source.Open(source.Input{Files: []string{path}})
+	input, err := source.Open(t.Context(), source.Input{Files: []string{path}}, source.Access{})
 	if err != nil {
 		t.Fatal(err)
 	}

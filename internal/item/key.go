@@ -21,6 +21,17 @@ type KeyAttr struct {
 	Kind Kind
 }
 
+// FromText reads a value of this key as a configuration spells it: a number as digits, and a binary value as base64.
+func (a KeyAttr) FromText(text string) Value {
+	switch a.Kind {
+	case KindNumber:
+		return Number(text)
+	case KindBinary:
+		return Base64(text)
+	}
+	return String(text)
+}
+
 // Check reports, as an *AttrError, why value cannot be this key.
 func (a KeyAttr) Check(value Value, maxBytes int) error {
 	var cause error

@@ -95,11 +95,11 @@ type Load struct {
 }
 
 // Open finds the input's files.
-func Open(coordinator *Coordinator, options Options, input source.Input) (*Load, error) {
+func Open(ctx context.Context, coordinator *Coordinator, options Options, input source.Input, access source.Access) (*Load, error) {
 	if !options.ShowKeys {
 		input.Items = withoutMapKeys(input.Items)
 	}
-	opened, err := source.Open(input)
+	opened, err := source.Open(ctx, input, access)
 	if err != nil {
 		return nil, err
 	}

@@ -148,6 +148,8 @@ func inputName(input source.Input) string {
 	switch {
 	case input.Content != nil:
 		return "`content`"
+	case input.FromTable != nil:
+		return input.FromTable.String()
 	case len(input.Files) == 0:
 		return "`items`"
 	}

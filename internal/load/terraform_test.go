@@ -176,7 +176,7 @@ func (c *command) refresh(r *resource) error {
 }
 
 func (c *command) open(r *resource, prior *state) (*load.Load, error) {
-	l, err := load.Open(&c.loads, r.Options, r.input)
+	l, err := load.Open(context.Background(), &c.loads, r.Options, r.input, source.Access{})
 	if err == nil && prior != nil {
 		l.KnownColumns = prior.columns
 		l.Recheck = r.recheck || (prior.options.OnDrift == load.DriftIgnore && r.OnDrift != load.DriftIgnore)

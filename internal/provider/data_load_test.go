@@ -221,7 +221,7 @@ func TestLoadArgumentsAreValidated(t *testing.T) {
 		f.block("type", `items = []`, `schema = { n = "numbr" }`)+
 		f.block("initial", `items = []`, `initial_only = ["n"]`)+
 		f.block("scalar", `items = "text"`))
-	f.MustFail("validate").Expect("exactly one of `files`, `content` and `items`", "`schema` of \"n\"", "`initial_only` needs", "`items` must be a list or a map")
+	f.MustFail("validate").Expect("exactly one of `files`, `content`, `items` and `from_table`", "`schema` of \"n\"", "`initial_only` needs", "`items` must be a list or a map")
 }
 
 func TestKeysSurviveTheState(t *testing.T) {

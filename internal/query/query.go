@@ -86,15 +86,7 @@ func partitionKey(index item.Index, text string) (*item.Attr, error) {
 		return nil, errors.New("`partition_key_value` is one value, and this index's partition key has several attributes")
 	}
 	key := index.Partition[0]
-	var value item.Value
-	switch key.Kind {
-	case item.KindNumber:
-		value = item.Number(text)
-	case item.KindBinary:
-		value = item.Base64(text)
-	default:
-		value = item.String(text)
-	}
+	value := key.FromText(text)
 	if err := key.Check(value, item.MaxPartitionKeyBytes); err != nil {
 		return nil, fmt.Errorf("`partition_key_value` does not fit the %s key %w", key.Kind, err)
 	}

@@ -37,7 +37,7 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(pattern, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				opened := must(source.Open(source.Input{Files: list{pattern}, Schema: declared}))
+				opened := must(open(b, source.Input{Files: list{pattern}, Schema: declared}))
 				must(opened.Read(b.Context(), byID(), func(row source.Row) error { return row.Err }))
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")

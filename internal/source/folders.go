@@ -1,12 +1,15 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
@@ -19,12 +22,12 @@ type partition struct{ name, text string }
 // folderColumn is a partition as the rows get it.
 type folderColumn struct {
 	partition
-	value item.Value // absent if the folder stands for no value, or the column is left out
+	value item.Value // It is absent if the folder stands for no value, or the column is left out.
 }
 
 var partitionFolder = regexp.MustCompile(`^([^=]+)=(.*)$`)
 
-// What Hive, and the tools that follow it, call the folder of rows without a value.
+// nullPartition is what Hive, and the tools that follow it, call the folder of rows without a value.
 const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 
 // partitionsOf returns the partitions right above a file, and those that a wildcard has
@@ -113,28 +116,40 @@ func (p *pipeline) addFolders(it item.Item) item.Item {
 
 // managedTables are formats whose folders keep the files of rows that were removed.
 var managedTables = []struct{ name, marker string }{
-	{"a Delta Lake", "_delta_log"},
-	{"an Apache Hudi", ".hoodie"},
+	{"a Delta Lake", "_delta_log/*"},
+	{"an Apache Hudi", ".hoodie/*"},
 	{"an Apache Iceberg", "metadata/*.metadata.json"},
 }
 
 // refuseManagedTables refuses the Parquet files of such a table, and its log.
-func refuseManagedTables(store storage.Local, paths []string, formatName string) error {
+func refuseManagedTables(ctx context.Context, store *storage.Store, entries []storage.Entry, formatName string) error {
+	checks, ctx := errgroup.WithContext(ctx)
+	checks.SetLimit(storage.ParallelCalls)
 	checked := map[string]bool{}
-	for _, path := range paths {
-		isParquet := formatName == "parquet" || extension(path) == ".parquet"
-		if !isParquet && !slices.Contains(segments(path), "_delta_log") {
+	for _, entry := range entries {
+		isParquet := formatName == "parquet" || extension(entry.Path) == ".parquet"
+		if !isParquet && !slices.Contains(segments(entry.Path), "_delta_log") {
 			continue
 		}
-		for dir := filepath.Dir(path); !checked[dir]; dir = filepath.Dir(dir) {
-			checked[dir] = true
-			for _, table := range managedTables {
-				if store.Exists(dir, table.marker) {
-					return fmt.Errorf("%s is %s table, which is not supported: its files also hold rows that were changed or removed; "+
-						"export its current rows as Parquet to another folder", dir, table.name)
-				}
-			}
+		for folder, _ := storage.Split(entry.Path); !checked[folder]; folder, _ = storage.Split(folder) {
+			checked[folder] = true
+			checks.Go(refuseManagedTable(ctx, store, folder))
 		}
 	}
-	return nil
+	return checks.Wait()
+}
+
+func refuseManagedTable(ctx context.Context, store *storage.Store, folder string) func() error {
+	return func() error {
+		for _, table := range managedTables {
+			found, err := store.Exists(ctx, folder, table.marker)
+			if err != nil {
+				return err
+			} else if found {
+				return fmt.Errorf("%s is %s table, which is not supported: its files also hold rows that were changed or removed; "+
+					"export its current rows as Parquet to another folder", folder, table.name)
+			}
+		}
+		return nil
+	}
 }

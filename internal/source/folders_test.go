@@ -32,7 +32,7 @@ func TestFoldersBecomeColumns(t *testing.T) {
 		"folders differ":   {files: files{"out/c=1/c=2/p.csv": "id\na"}, input: all, fails: `give the column "c" different values`},
 	})
 	digest := func(folder string) string {
-		return must(must(source.Open(paths(writeFiles(t, files{folder + "/p.csv": "id\na"}) + "/**"))).Digest())
+		return must(must(open(t, paths(writeFiles(t, files{folder + "/p.csv": "id\na"})+"/**"))).Digest())
 	}
 	if digest("c=DE") == digest("c=FR") {
 		t.Error("another folder's value left the digest as it was")
@@ -92,7 +92,7 @@ func TestEndlessBlankLinesCanBeInterrupted(t *testing.T) {
 		"p.csv.gz": bomb(gzipped, "id,v\n", "\n"), "above.csv.zst": bomb(zstded, "", "\n"), "plain.csv": strings.Repeat("\n", 2*megabyte),
 	}) {
 		t.Chdir(writeFiles(t, files{name: content}))
-		_, err := must(source.Open(paths(name))).Read(&endingContext{t.Context(), 20}, byID(), nil)
+		_, err := must(open(t, paths(name))).Read(&endingContext{t.Context(), 20}, byID(), nil)
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
 		}

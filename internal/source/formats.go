@@ -59,6 +59,17 @@ func chooseFormat(name, path string) (fileFormat, error) {
 
 // readFile reads a file's rows. It reports whether the file has zero bytes.
 func (p *pipeline) readFile(f file) (isZero bool, err error) {
+	if f.isExport() {
+		return false, p.readExport(f)
+	}
+	chosen, err := chooseFormat(p.input.Format, f.name)
+	if err != nil {
+		return false, printableError{fmt.Errorf("%s: %w", f.name, err)}
+	}
+	return p.readWith(f, chosen.read)
+}
+
+func (p *pipeline) readWith(f file, read func(*pipeline, *format.Stream) error) (isZero bool, err error) {
 	raw, err := f.open()
 	if err != nil {
 		return false, printableError{err}
@@ -71,12 +82,9 @@ func (p *pipeline) readFile(f file) (isZero bool, err error) {
 	s := format.NewStream(p.ctx, f.name, raw.SectionReader, encoding)
 
 	p.decimals = decimalCheck{}
-	chosen, err := chooseFormat(p.input.Format, f.name)
-	if err == nil {
-		err = p.enterFolders(f.partitions)
-	}
+	err = p.enterFolders(f.partitions)
 	if err == nil && raw.Size() > 0 {
-		err = chosen.read(p, s)
+		err = read(p, s)
 	}
 	switch {
 	case p.stopped != nil:

@@ -66,7 +66,7 @@ func writeFiles(t testing.TB, contents files) string {
 }
 
 func readAll(t testing.TB, in source.Input, target source.Target) (rows []source.Row, report source.Report, err error) {
-	opened, err := source.Open(in)
+	opened, err := open(t, in)
 	if err != nil {
 		return nil, report, err
 	}
@@ -174,4 +174,9 @@ func spellMembers(it item.Item) string {
 		members = append(members, attr.Name+"="+spell(attr.Value))
 	}
 	return strings.Join(members, " ")
+}
+
+// open opens an input that is on this machine.
+func open(t testing.TB, in source.Input) (*source.Source, error) {
+	return source.Open(t.Context(), in, source.Access{})
 }

@@ -14,10 +14,11 @@ import (
 
 // Input is a load's arguments on what to read. Empty strings stand for the defaults.
 type Input struct {
-	// Exactly one of these three is not nil.
-	Files   []string
-	Content *string
-	Items   []Literal
+	// Exactly one of these four is not nil.
+	Files     []string
+	Content   *string
+	Items     []Literal
+	FromTable *FromTable
 
 	Format, Select, Encoding string
 	LabelField               string // the attribute that takes the label of a row
@@ -53,19 +54,19 @@ type CSVOptions struct {
 func (in Input) Check() error {
 	encodingErr := format.CheckEncoding(in.Encoding)
 	_, derivedErr := parseDerivedFields(in.DerivedFields)
-	return errors.Join(in.checkChoice(), in.checkFormat(), encodingErr, in.CSV.check(), derivedErr)
+	return errors.Join(in.checkChoice(), in.FromTable.check(), in.checkFormat(), encodingErr, in.CSV.check(), derivedErr)
 }
 
 func (in Input) checkChoice() error {
 	chosen := 0
-	for _, set := range []bool{in.Files != nil, in.Content != nil, in.Items != nil} {
+	for _, set := range []bool{in.Files != nil, in.Content != nil, in.Items != nil, in.FromTable != nil} {
 		if set {
 			chosen++
 		}
 	}
 	switch {
 	case chosen != 1:
-		return errors.New("set exactly one of `files`, `content` and `items`")
+		return errors.New("set exactly one of `files`, `content`, `items` and `from_table`")
 	case slices.Contains(in.Files, ""):
 		return errors.New("`files` has an empty path")
 	case slices.Contains(in.RequiredFields, ""):

@@ -47,7 +47,7 @@ func TestInputOverAStatedLimitIsRefusedWithinCaps(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), timeCap)
 			defer cancel()
 			before := memory().TotalAlloc
-			_, err := must(source.Open(source.Input{Files: list{name}})).Read(ctx, byID(), func(source.Row) error { return nil })
+			_, err := must(open(t, source.Input{Files: list{name}})).Read(ctx, byID(), func(source.Row) error { return nil })
 			if err == nil || !strings.Contains(err.Error(), c.want) || ctx.Err() != nil {
 				t.Errorf("got %v (%v), want an error with %q", err, ctx.Err(), c.want)
 			}
@@ -76,7 +76,7 @@ func TestLargeFilesAreStreamed(t *testing.T) {
 	}) {
 		t.Chdir(writeFiles(t, files{name: content}))
 		before, read := memory().HeapAlloc, 0
-		_, err := must(source.Open(source.Input{Files: list{name}})).Read(t.Context(), byID(), func(row source.Row) error {
+		_, err := must(open(t, source.Input{Files: list{name}})).Read(t.Context(), byID(), func(row source.Row) error {
 			if read++; read == rows/2 && memory().HeapAlloc > before+4*megabyte {
 				t.Errorf("%s is held in memory", name)
 			}

@@ -1,8 +1,9 @@
-// Package source reads files, text and literals as rows for one table. The
+// Package source reads files, text, literals and tables as rows for one table. The
 // readers of package format find the records, and one pipeline converts and checks them.
 package source
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/hex"
@@ -21,8 +22,16 @@ import (
 
 // Source is an input whose files have been found. It can be read many times.
 type Source struct {
-	input Input
-	files []file
+	input    Input
+	files    []file
+	store    *storage.Store
+	snapshot *snapshot // It is nil unless the input is a table.
+}
+
+// Access reaches the inputs that are not on this machine.
+type Access struct {
+	Files     *storage.Store // If it is nil, only local files can be read.
+	OpenTable TableOpener
 }
 
 // ErrMissing marks a path without a file, or a glob without a match.
@@ -37,61 +46,73 @@ type (
 
 // file is a path in a store, or the text of `content`.
 type file struct {
-	name       string // as messages give it
-	path       string
+	name       string // Messages call the file by this name.
+	entry      storage.Entry
 	partitions []partition
-	store      storage.Local
+	store      *storage.Store
 	content    *string
+	// If the file is the summary of a DynamoDB export, these are the export's other files.
+	exportParts []file
 }
 
 func (f file) open() (storage.File, error) {
 	if f.content != nil {
 		return storage.Text(*f.content), nil
 	}
-	return f.store.Open(f.path)
+	return f.store.Open(f.entry)
 }
 
 // Target is the table that the rows must fit.
 type Target struct {
 	Table    string
 	Layout   item.Layout
-	KeysOnly bool // for a delete load: other columns are ignored, even bad ones
+	KeysOnly bool // A delete load ignores the other columns, even bad ones.
 
-	TTLAttribute string   // the table's TTL attribute, or ""
-	KnownColumns []string // the names of the attributes that the load had before
+	TTLAttribute string   // It is empty if the table has no TTL.
+	KnownColumns []string // The load had attributes of these names before.
 	HidesKeys    bool     // No message may quote a line that could be a row.
 }
 
 // Row is an item, or a bad row.
 type Row struct {
 	Place     Place
-	Key       item.Key  // "" if a bad row has no readable key
-	Item      item.Item // valid for the table and its indexes; clone it to keep it past the visit
-	Err       error     // why the row is bad, with its place and without its values
-	FromCells bool      // its strings came from cells, which have no types
+	Key       item.Key  // It is empty if a bad row has no readable key.
+	Item      item.Item // It is valid for the table and its indexes. Clone it to keep it past the visit.
+	Err       error     // It says why the row is bad, with its place and without its values.
+	FromCells bool      // The strings came from cells, which have no types.
 }
 
 // Report is what a whole reading found, besides rows.
 type Report struct {
 	Warnings   []string
-	EmptyFiles []string // files without a row
-	FullFiles  []string // files with a row
+	EmptyFiles []string // These files, or the source table, have no row.
+	FullFiles  []string // These have at least one row.
 	// GuessedParts has the names of the sheets and sets of rows that were read without a `select`.
 	GuessedParts map[string]bool
 }
 
-// Open checks the arguments and finds the files. A path or a glob that finds none
-// gives ErrMissing.
-func Open(in Input) (*Source, error) {
+func (r *Report) noteInput(name string, rows int) {
+	if rows == 0 {
+		r.EmptyFiles = append(r.EmptyFiles, name)
+	} else {
+		r.FullFiles = append(r.FullFiles, name)
+	}
+}
+
+// Open checks the arguments and finds the files. It downloads nothing, and makes no call for
+// a source table. A path or a glob that finds no file gives ErrMissing.
+func Open(ctx context.Context, in Input, access Access) (*Source, error) {
 	if err := in.Check(); err != nil {
 		return nil, err
 	}
-	source := &Source{input: in}
+	source := &Source{input: in, store: cmp.Or(access.Files, &storage.Store{})}
 	switch {
 	case in.Content != nil:
 		source.files = []file{{name: "content", content: in.Content}}
+	case in.FromTable != nil:
+		source.snapshot = &snapshot{open: access.OpenTable, origin: &format.Origin{Name: in.FromTable.String(), HasRows: true}}
 	case in.Files != nil:
-		files, err := findFiles(storage.Local{}, in)
+		files, err := findFiles(ctx, source.store, in)
 		if err != nil {
 			return nil, printableError{err}
 		}
@@ -100,29 +121,44 @@ func Open(in Input) (*Source, error) {
 	return source, nil
 }
 
+// IsSnapshot reports whether the input is a table. The first Read reads the table, and later
+// ones replay its rows, so they must have the same Target. The digest says nothing about the items.
+func (s *Source) IsSnapshot() bool { return s.snapshot != nil }
+
+// Close frees the temporary file of a snapshot, after which the source cannot be read.
+func (s *Source) Close() error {
+	if s.snapshot == nil || s.snapshot.rows == nil {
+		return nil
+	}
+	return s.snapshot.rows.Close()
+}
+
 // A path has no line end, and does not start as JSON does.
 var looksLikeContent = regexp.MustCompile(`\n|\r|^\s*(?:\[\s*)?\{\s*"`)
 
-func findFiles(store storage.Local, in Input) ([]file, error) {
+func findFiles(ctx context.Context, store *storage.Store, in Input) ([]file, error) {
 	if len(in.Files) == 0 {
 		return nil, fmt.Errorf("%w: `files` is an empty list", ErrMissing)
 	}
-	paths, err := store.List(in.Files)
+	entries, err := store.List(ctx, in.Files...)
 	if i := slices.IndexFunc(in.Files, looksLikeContent.MatchString); err != nil && i >= 0 {
 		return nil, fmt.Errorf("`files[%d]` holds the text of a file, not its path; leave out the call of file(), or give the text as `content`", i)
 	}
 	if err != nil {
 		return nil, err
 	}
-	files := make([]file, len(paths))
-	for i, path := range paths {
-		files[i] = file{name: format.Printable(path), path: path, store: store, partitions: partitionsOf(path, in.Files)}
+	if err := refuseManagedTables(ctx, store, entries, in.Format); err != nil {
+		return nil, err
 	}
-	return files, refuseManagedTables(store, paths, in.Format)
+	files := make([]file, len(entries))
+	for i, entry := range entries {
+		files[i] = file{name: format.Printable(entry.Path), entry: entry, store: store, partitions: partitionsOf(entry.Path, in.Files)}
+	}
+	return withExportParts(ctx, store, files)
 }
 
-// Digest hashes the input's bytes as they are now. Of the paths, only the folders that
-// stand for columns count.
+// Digest hashes the input's bytes as they are now, except that an ETag stands for the bytes of
+// an object in S3. Of the paths, only the folders that stand for columns count.
 func (s *Source) Digest() (string, error) {
 	var parts []byte
 	for _, literal := range s.input.Items {
@@ -130,17 +166,14 @@ func (s *Source) Digest() (string, error) {
 	}
 	hasher, buffer := xxh3.New(), make([]byte, format.ChunkBytes)
 	for _, f := range s.files {
-		raw, err := f.open()
-		if err != nil {
-			return "", printableError{err}
+		for _, part := range append([]file{f}, f.exportParts...) {
+			hasher.Reset()
+			if err := part.hash(hasher, buffer); err != nil {
+				return "", printableError{err}
+			}
+			sum := hasher.Sum128().Bytes()
+			parts = append(parts, sum[:]...)
 		}
-		hasher.Reset()
-		_, err = io.CopyBuffer(hasher, raw, buffer)
-		if err := errors.Join(err, raw.Close()); err != nil {
-			return "", printableError{fmt.Errorf("%s: %w", f.name, err)}
-		}
-		sum := hasher.Sum128().Bytes()
-		parts = append(parts, sum[:]...)
 		for _, folder := range f.partitions {
 			parts = fmt.Appendf(parts, "%q=%q", folder.name, folder.text)
 		}
@@ -149,11 +182,45 @@ func (s *Source) Digest() (string, error) {
 	return hex.EncodeToString(sum[:]), nil
 }
 
+func (f file) hash(hasher io.Writer, buffer []byte) error {
+	if storage.IsS3(f.entry.Path) {
+		_, err := fmt.Fprint(hasher, f.entry.ETag, f.entry.Size)
+		return err
+	}
+	raw, err := f.open()
+	if err != nil {
+		return err
+	}
+	_, err = io.CopyBuffer(hasher, raw, buffer)
+	if err := errors.Join(err, raw.Close()); err != nil {
+		return fmt.Errorf("%s: %w", f.name, err)
+	}
+	return nil
+}
+
+// fetch downloads those of the files that are in S3.
+func fetch(ctx context.Context, store *storage.Store, files []file) error {
+	entries := make([]storage.Entry, len(files))
+	for i, f := range files {
+		entries[i] = f.entry
+	}
+	if err := store.Fetch(ctx, entries); err != nil {
+		return printableError{err}
+	}
+	return nil
+}
+
 // Read visits every row, good or bad, in the same order each time. Its error is that
 // of visit, or says why the input as a whole cannot be read.
 func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error) (Report, error) {
+	if s.snapshot != nil {
+		return s.snapshot.read(ctx, s.input, target, visit)
+	}
 	p, err := newPipeline(ctx, s.input, target, visit)
 	if err != nil {
+		return Report{}, err
+	}
+	if err := fetch(ctx, s.store, s.files); err != nil {
 		return Report{}, err
 	}
 	if err := p.readLiterals(); err != nil {
@@ -169,11 +236,7 @@ func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error)
 		if isZero {
 			zeroBytes = append(zeroBytes, f.name)
 		}
-		if p.rows == rowsBefore {
-			p.report.EmptyFiles = append(p.report.EmptyFiles, f.name)
-		} else {
-			p.report.FullFiles = append(p.report.FullFiles, f.name)
-		}
+		p.report.noteInput(f.name, p.rows-rowsBefore)
 	}
 	// A failed export leaves such a file. Beside files with rows, it is an empty part.
 	if len(zeroBytes) > 0 && p.rows == 0 {

@@ -17,7 +17,7 @@ func TestBadArgumentsAreRefusedBeforeAnythingIsRead(t *testing.T) {
 	one := list{"missing.csv"}
 	for want, in := range map[string]source.Input{
 		"set exactly one of":                 {},
-		"`files`, `content` and `items`":     {Files: one, Items: []source.Literal{}},
+		"`files`, `content`, `items` and `from_table`":     {Files: one, Items: []source.Literal{}},
 		"`content` needs `format`":           {Content: new("x")},
 		"csv, json or yaml":                  {Content: new("x"), Format: "xlsx"},
 		"`format` must be":                   {Files: one, Format: "xml"},
@@ -62,11 +62,11 @@ func TestGlobsGiveEachFileOnceAndInOrder(t *testing.T) {
 func TestAMissingFileIsNeverAnEmptyInput(t *testing.T) {
 	t.Chdir(writeFiles(t, csvFile("id\na")))
 	for _, patterns := range []list{{"p.csv", "q.csv"}, {"p.csv", "*.json"}, {"none/**"}, {}} {
-		if _, err := source.Open(source.Input{Files: patterns}); !errors.Is(err, source.ErrMissing) {
+		if _, err := open(t, source.Input{Files: patterns}); !errors.Is(err, source.ErrMissing) {
 			t.Errorf("%q gave %v", patterns, err)
 		}
 	}
-	opened := must(source.Open(source.Input{Files: list{"p.csv"}}))
+	opened := must(open(t, source.Input{Files: list{"p.csv"}}))
 	must(0, os.Remove("p.csv"))
 	if _, err := opened.Read(t.Context(), byID(), nil); !errors.Is(err, source.ErrMissing) {
 		t.Errorf("a file that has gone since gave %v", err)
@@ -74,10 +74,10 @@ func TestAMissingFileIsNeverAnEmptyInput(t *testing.T) {
 }
 
 func TestTheDigestFollowsBytesAndNotPaths(t *testing.T) {
-	digest := func(in source.Input) string { return must(must(source.Open(in)).Digest()) }
+	digest := func(in source.Input) string { return must(must(open(t, in)).Digest()) }
 	inFolder := func(dir string) source.Input { return source.Input{Files: list{filepath.Join(dir, "*")}} }
 	dir := writeFiles(t, files{"a.csv": "12", "b.csv": "3"})
-	opened := must(source.Open(inFolder(dir)))
+	opened := must(open(t, inFolder(dir)))
 	before := must(opened.Digest())
 	if moved := digest(inFolder(writeFiles(t, files{"x.csv": "12", "y.csv": "3"}))); moved != before {
 		t.Error("other paths changed the digest")
@@ -123,7 +123,7 @@ func TestItemsAreObjectsOrStringsOfJSON(t *testing.T) {
 
 func TestReadingStopsWithTheVisitorOrTheContext(t *testing.T) {
 	for format, content := range (files{"csv": "id\na\nb", "json": `[{"id":"a"},{"id":"b"}]`}) {
-		opened := must(source.Open(source.Input{Content: &content, Format: format}))
+		opened := must(open(t, source.Input{Content: &content, Format: format}))
 		stop, visits := errors.New("enough"), 0
 		_, err := opened.Read(t.Context(), byID(), func(source.Row) error { visits++; return stop })
 		if !errors.Is(err, stop) || err.Error() != "enough" || visits != 1 {

@@ -113,7 +113,7 @@ func (s *Store) createObject(ctx context.Context, url string, overwrite bool, wr
 		options.FailTimeout = abortTimeout
 		options.RequestChecksumCalculation = api.Options().RequestChecksumCalculation
 	}).UploadObject(ctx, upload)
-	if connect.ErrorCode(err) == "PreconditionFailed" {
+	if connect.ErrorCode(err) == preconditionFailed {
 		return existsError(url)
 	}
 	return s3Error(url, "s3:PutObject", err)

@@ -14,7 +14,10 @@ import (
 	"terraform-provider-dynamodb/internal/connect"
 )
 
-const s3Scheme = "s3://"
+const (
+	s3Scheme           = "s3://"
+	preconditionFailed = "PreconditionFailed"
+)
 
 // IsS3 reports whether a path is an S3 URL.
 func IsS3(path string) bool {
@@ -87,6 +90,8 @@ func s3Error(url, action string, err error) error {
 	switch code := connect.ErrorCode(err); {
 	case err == nil:
 		return nil
+	case code == "NotFound" || code == "NoSuchKey":
+		return fmt.Errorf("%s: %w", url, ErrMissing)
 	case code == "NoSuchBucket":
 		return fmt.Errorf("%s: %w, as there is no such bucket", url, ErrMissing)
 	case connect.Denied(err) || code == "Forbidden":

@@ -84,7 +84,7 @@ func (a *dataLoadAction) plan(ctx context.Context, config *loadArguments) ([]loa
 	if target == nil {
 		return view.missingWarning(), nil
 	}
-	l, err := config.open(ctx, &a.session.Loads, config.options())
+	l, err := config.open(ctx, a.session, config.options())
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (a *dataLoadAction) run(ctx context.Context, config *loadArguments, send fu
 	if err != nil {
 		return load.Result{}, err
 	}
-	l, err := config.open(ctx, &a.session.Loads, config.options())
+	l, err := config.open(ctx, a.session, config.options())
 	if err != nil {
 		return load.Result{}, err
 	}

@@ -85,12 +85,12 @@ func (a *loadArguments) showKeys() types.Bool {
 }
 
 // open finds the input and takes its digest.
-func (a *loadArguments) open(ctx context.Context, coordinator *load.Coordinator, options load.Options) (*load.Load, error) {
+func (a *loadArguments) open(ctx context.Context, s *session.Session, options load.Options) (*load.Load, error) {
 	input, err := a.input(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return load.Open(coordinator, options, input)
+	return load.Open(ctx, &s.Loads, options, input, s.Access(options))
 }
 
 func (a *loadArguments) validate(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) {
@@ -113,6 +113,10 @@ func (a *loadArguments) validate(ctx context.Context, config tfsdk.Config, diags
 	input, err := a.input(ctx)
 	if err == nil {
 		err = input.Check()
+	}
+	if from := input.FromTable; err == nil && from != nil && a.action() != load.Delete &&
+		from.Name == a.TableName.ValueString() && from.Region == "" && from.RoleARN == "" {
+		err = session.ErrOwnSource // The apply also catches the other spellings of one table.
 	}
 	if err != nil && !errors.Is(err, values.ErrUnknown) {
 		diags.AddError(summary, operation.Sentence(err))

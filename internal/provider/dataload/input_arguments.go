@@ -23,6 +23,7 @@ type inputArguments struct {
 	Files          types.List    `tfsdk:"files"`
 	Content        types.String  `tfsdk:"content"`
 	Items          types.Dynamic `tfsdk:"items"`
+	FromTable      types.Object  `tfsdk:"from_table"`
 	Format         types.String  `tfsdk:"format"`
 	Select         types.String  `tfsdk:"select"`
 	Encoding       types.String  `tfsdk:"encoding"`
@@ -76,6 +77,10 @@ func (a *inputArguments) input(ctx context.Context) (in source.Input, err error)
 		RequiredFields: values.Strings(a.RequiredFields.Elements()), LabelField: a.LabelField.ValueString(),
 		CSV:    csv.options(),
 		Schema: map[string]schema.Type{},
+	}
+	in.FromTable, err = a.fromTable(ctx)
+	if err != nil {
+		return in, err
 	}
 	expressions := values.StringMap(a.Schema)
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {

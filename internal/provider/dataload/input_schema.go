@@ -22,9 +22,11 @@ func loadInputSchemas() map[string]schema.Attribute {
 		return schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
 	}
 	return map[string]schema.Attribute{
-		"files": texts("Paths or globs (`**` too) of the files to load, each perhaps compressed as `.gz` or `.zst`. Set exactly one of `files`, `content` and `items`.",
+		"files": texts("Paths or globs (`**` too) of the files to load, local or `s3://bucket/key`, each perhaps compressed as `.gz` or `.zst`. "+
+			"The `manifest-summary.json` of a DynamoDB export stands for its data files. Set exactly one of `files`, `content`, `items` and `from_table`.",
 			listvalidator.SizeAtLeast(1)),
-		"content": text("The text to load, in the given `format`. Unlike the values in `files`, it is kept in state."),
+		"from_table": fromTableSchema(),
+		"content":    text("The text to load, in the given `format`. Unlike the values in `files`, it is kept in state."),
 		"items": schema.DynamicAttribute{
 			Optional: true,
 			MarkdownDescription: "The rows to load: a list or map of objects, or of JSON strings (plain or DynamoDB JSON). " +

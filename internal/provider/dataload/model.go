@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-dynamodb/internal/load"
 	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/provider/session"
 )
 
 type dataLoadModel struct {
@@ -52,8 +53,8 @@ func (m *dataLoadModel) rechecksAfter(prior *dataLoadModel) bool {
 func (m *dataLoadModel) columnNames() []string { return slices.Sorted(maps.Keys(m.Columns.Elements())) }
 
 // open prepares the load that takes the table from prior, which may be nil, to m.
-func (m *dataLoadModel) open(ctx context.Context, coordinator *load.Coordinator, options load.Options, prior *dataLoadModel) (*load.Load, error) {
-	l, err := m.loadArguments.open(ctx, coordinator, options)
+func (m *dataLoadModel) open(ctx context.Context, s *session.Session, options load.Options, prior *dataLoadModel) (*load.Load, error) {
+	l, err := m.loadArguments.open(ctx, s, options)
 	if err == nil && prior != nil {
 		l.Recheck, l.KnownColumns = m.rechecksAfter(prior), prior.columnNames()
 	}

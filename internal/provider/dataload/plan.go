@@ -152,7 +152,7 @@ func (p *planner) planLoad(ctx context.Context) error {
 	if !p.inputKnown {
 		return p.planUnread(ctx, view, "An argument is not known yet")
 	}
-	l, err := p.planned.open(ctx, &p.session.Loads, p.planned.options(), p.prior)
+	l, err := p.planned.open(ctx, p.session, p.planned.options(), p.prior)
 	switch {
 	case errors.Is(err, source.ErrMissing) && p.prior != nil:
 		// An error here would also block `terraform destroy`, which plans first.
@@ -161,6 +161,8 @@ func (p *planner) planLoad(ctx context.Context) error {
 			Detail:  operation.Sentence(err) + " An apply will fail unless the input is there by then. A destroy does not need it.",
 		}})
 		return p.planUnread(ctx, view, "The input is missing")
+	case errors.Is(err, session.ErrNotKnown):
+		return p.planUnread(ctx, view, "The provider's configuration is not known yet")
 	case errors.Is(err, values.ErrUnknown):
 		return p.planUnread(ctx, view, "A value in `items` is not known yet")
 	case err != nil:

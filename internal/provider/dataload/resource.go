@@ -170,7 +170,7 @@ func (r *dataLoadResource) load(ctx context.Context, view *tableView, planned, p
 	target, err := view.forApply(m)
 	var l *load.Load
 	if err == nil {
-		l, err = planned.open(ctx, &r.session.Loads, planned.options(), prior)
+		l, err = planned.open(ctx, r.session, planned.options(), prior)
 	}
 	if err != nil {
 		return r.session.Loads.Abandon(view.name, m), err

@@ -3,6 +3,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -17,6 +18,9 @@ import (
 	"terraform-provider-dynamodb/internal/load"
 	"terraform-provider-dynamodb/internal/storage"
 )
+
+// ErrNotKnown marks a call that was not made, because the provider's configuration is unknown.
+var ErrNotKnown = errors.New("will not be known until apply, and no request is sent before then")
 
 // Session is what the resources, data sources and actions of one provider
 // configuration share. Each Configure makes a new one.
@@ -82,8 +86,8 @@ func (s *Session) s3Client(ctx context.Context) (*s3.Client, error) {
 // each try a refused sign-in.
 func (s *Session) connect(ctx context.Context) (*connect.Connection, error) {
 	if !s.Known() {
-		return nil, fmt.Errorf("the provider's %s will not be known until apply, and no request is sent before then: "+
-			"add `depends_on` to a data source, or first apply what the provider depends on with -target", s.unknownNames())
+		return nil, fmt.Errorf("the provider's %s %w: "+
+			"add `depends_on` to a data source, or first apply what the provider depends on with -target", s.unknownNames(), ErrNotKnown)
 	}
 	s.signIn.Lock()
 	defer s.signIn.Unlock()
