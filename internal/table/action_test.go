@@ -88,7 +88,7 @@ func TestAccessDeniedIsNeverReadAsMissing(t *testing.T) {
 			t.Errorf("%s: %v counts as not found", action, err)
 		}
 	}
-	expectError(t, f.drop(table.Spec{}, "any"), "AccessDenied")
+	expectError(t, f.drop("any"), "AccessDenied")
 	f.expectOnly("DescribeTable")
 }
 
@@ -180,10 +180,10 @@ func TestDropSparesAProtectedTableAndANewerOne(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	found := f.existing(table.Spec{Protection: new(true)})
-	if err := f.drop(table.Spec{}, "an older identity"); !errors.Is(err, table.ErrReplaced) {
+	if err := f.drop("an older identity"); !errors.Is(err, table.ErrReplaced) {
 		t.Errorf("got %v, want ErrReplaced", err)
 	}
-	if err := f.drop(table.Spec{}, found.Identity); !errors.Is(err, table.ErrProtected) {
+	if err := f.drop(found.Identity); !errors.Is(err, table.ErrProtected) {
 		t.Errorf("got %v, want ErrProtected", err)
 	}
 	_, err := f.establish(table.DropAndCreate, table.Spec{Protection: new(false)})
@@ -199,9 +199,9 @@ func TestDropOutlastsABusyTableAndALostReply(t *testing.T) {
 	_, err := f.api.UntagResource(t.Context(), &dynamodb.UntagResourceInput{ResourceArn: &found.ARN, TagKeys: []string{"any"}})
 	f.must(err)
 	f.fail(faultproxy.On(faultproxy.LostReply, "DeleteTable").Times(2))
-	f.must(f.drop(table.Spec{}, found.Identity))
+	f.must(f.drop(found.Identity))
 	f.expectFacts()
-	f.must(f.drop(table.Spec{}, found.Identity))
+	f.must(f.drop(found.Identity))
 }
 
 func TestCreationTimeTellsTablesApartWhereThereIsNoID(t *testing.T) {

@@ -99,8 +99,8 @@ func (f *fixture) converge(before, want table.Spec) error {
 	return err
 }
 
-func (f *fixture) drop(declared table.Spec, identity string) error {
-	return table.Drop(f.t.Context(), f.api, f.named(declared), identity)
+func (f *fixture) drop(identity string) error {
+	return table.Drop(f.t.Context(), f.api, f.named(table.Spec{}), identity)
 }
 
 // update starts a change behind the package's back.

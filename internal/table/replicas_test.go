@@ -18,9 +18,9 @@ const (
 
 var inIreland = map[string]table.Replica{ireland: {}}
 
-func (f *fixture) expectReplica(region string, want ...string) {
+func (f *fixture) expectReplica(want ...string) {
 	f.t.Helper()
-	f.must(f.layer.Compare(strict.ReplicaName(f.Name, region), want...))
+	f.must(f.layer.Compare(strict.ReplicaName(f.Name, ireland), want...))
 }
 
 func TestReplicasComeWithTheirOwnSettingsChangeAndGo(t *testing.T) {
@@ -32,21 +32,21 @@ func TestReplicasComeWithTheirOwnSettingsChangeAndGo(t *testing.T) {
 	first, second := keyed(irishKey, new(true)), keyed(irishKey+"2", nil)
 	f.existing(first)
 	f.expectFacts(keyFact, streamFact, "kms "+kmsKey, "replica eu-west-1")
-	f.expectReplica(ireland, keyFact, "kms "+irishKey, "recovery")
+	f.expectReplica(keyFact, "kms "+irishKey, "recovery")
 	observed, err := table.Observe(t.Context(), f.api, f.describe(), f.named(first))
 	if err != nil || !observed.Equal(f.named(first)) {
 		t.Errorf("observed %+v and error %v", observed, err)
 	}
 
 	f.must(f.converge(first, second))
-	f.expectReplica(ireland, keyFact, "kms "+irishKey+"2")
+	f.expectReplica(keyFact, "kms "+irishKey+"2")
 
 	third := table.Spec{ManagedKey: new(true), Replicas: map[string]table.Replica{ireland: {}, "ap-south-1": {}}}
 	f.must(f.converge(second, third))
-	f.expectReplica(ireland, keyFact, "kms "+strict.ManagedKey(ireland))
+	f.expectReplica(keyFact, "kms "+strict.ManagedKey(ireland))
 
 	f.must(f.converge(table.Spec{Replicas: inIreland}, table.Spec{}))
-	f.expectReplica(ireland)
+	f.expectReplica()
 	f.expectFacts(keyFact, streamFact, "kms "+strict.ManagedKey("us-east-1"), "replica ap-south-1")
 }
 
@@ -72,7 +72,7 @@ func TestADropTakesDeclaredReplicasAlongAndRefusesOthers(t *testing.T) {
 	f.must(f.converge(table.Spec{}, table.Spec{Protection: new(false)}))
 	_, err = f.establish(table.DropAndCreate, table.Spec{})
 	expectError(t, err, "does not declare, in eu-west-1")
-	f.expectReplica(ireland, keyFact)
+	f.expectReplica(keyFact)
 	f.Expect(keptItem)
 
 	outcome, err := f.establish(table.DropAndCreate, declared)
@@ -84,7 +84,7 @@ func TestADropTakesDeclaredReplicasAlongAndRefusesOthers(t *testing.T) {
 	f.update(dynamodb.UpdateTableInput{ReplicaUpdates: []types.ReplicationGroupUpdate{{Delete: &types.DeleteReplicationGroupMemberAction{RegionName: new(ireland)}}}})
 	f.layer.Hold(f.Name)
 	f.before(3, "DescribeTable", func() { f.layer.Release(f.Name) })
-	f.must(f.drop(table.Spec{}, outcome.Table.Identity))
+	f.must(f.drop(outcome.Table.Identity))
 	f.expectFacts()
 }
 

@@ -54,7 +54,7 @@ func TestARestoredTableHasTheSourcesItemsAndTheDeclaredSettings(t *testing.T) {
 		f.expectFacts(c.facts...)
 		f.Expect(keptItem)
 		f.must(f.converge(table.Spec{}, table.Spec{Protection: new(false)}))
-		f.must(f.drop(table.Spec{}, outcome.Table.Identity))
+		f.must(f.drop(outcome.Table.Identity))
 	}
 }
 
