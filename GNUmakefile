@@ -7,7 +7,7 @@ WHICH    := go run ./internal/dev/tools/which
 
 export CHECKPOINT_DISABLE := 1
 
-.PHONY: build demo test fuzz lint install dist docs bench need-go
+.PHONY: build demo test test-aws fuzz lint install dist docs bench need-go
 
 build: need-go
 	go build .
@@ -31,6 +31,11 @@ fuzz: need-go
 			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 200x $$package; \
 		done; \
 	done
+
+# This one runs in a real AWS account, and asks first. For its options: make test-aws AWSFLAGS=-help
+test-aws: need-go
+	@go build -o .tools/acceptance ./internal/dev/acceptance
+	@.tools/acceptance $(AWSFLAGS)
 
 # The cache holds paths, so checkouts must not share one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
