@@ -128,16 +128,22 @@ func (t *trial) read(dataSource, argument, count string, want int) float64 {
 
 func export(t *trial) {
 	floor := t.floor(t.rows(plain))
+	t.noteTime("invoke", t.export(t.rows(plain)), floor)
+}
+
+// export times an export, whose file must hold exactly the given rows.
+func (t *trial) export(want rows) float64 {
 	t.configure(`action "dynamodb_export" "rows" {
 	  config {
 	    table_name = %q
 	    path       = "export.jsonl"
 	  }
 	}`, tableName)
-	t.noteTime("invoke", t.invoke("dynamodb_export.rows"), floor)
+	seconds := t.invoke("dynamodb_export.rows")
 	var got contents
 	for line := range bytes.Lines(get(os.ReadFile(t.path("export.jsonl")))) {
 		got.add(wire.ParseItem(wire.Member(line, "Item")))
 	}
-	got.expect(t.rows(plain))
+	got.expect(want)
+	return seconds
 }

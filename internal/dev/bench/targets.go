@@ -3,7 +3,6 @@ package main
 import (
 	_ "embed"
 	"fmt"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 
@@ -48,11 +47,7 @@ var targets = []scenario{
 		t.noteReadCost()
 	}},
 	{"scan-denied", []int{100_000}, func(t *trial) {
-		proxy := faultproxy.New(t.db)
-		proxy.Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.AccessDenied, "Scan")})
-		server := httptest.NewServer(proxy)
-		defer server.Close()
-		must(t.Write("providers.tf", sandbox.RequiredProviders+sandbox.ProviderBlock(server.URL)))
+		t.useProxy().Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.AccessDenied, "Scan")})
 		t.loadAndPlan("rows.csv", plain, numbers)
 		t.noteReadCost()
 	}},
@@ -142,8 +137,12 @@ func (t *trial) loadCapped(s shape, limits capacity.Limits, rate float64) {
 	t.createTable()
 	t.configureLoad("rows.csv", t.rows(s), numbers)
 	t.db.Set(memdb.Settings{Delay: *delay, Limits: limits})
-	const burstSeconds = 1
-	least := max(float64(t.n)/rate-burstSeconds, delay.Seconds())
-	t.noteTime("first apply", t.apply(t.rows(s)), peer{"the limit", least})
+	t.noteTime("first apply", t.apply(t.rows(s)), leastTime(t.n, rate))
 	t.note("refused writes", 100*float64(t.db.TakeStats().Refused)/float64(t.n), "% of rows", peer{})
+}
+
+// leastTime is how long a limit of rate writes a second makes the rows take.
+func leastTime(rows int, rate float64) peer {
+	const burstSeconds = 1
+	return peer{"the limit", max(float64(rows)/rate-burstSeconds, delay.Seconds())}
 }

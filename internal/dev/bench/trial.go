@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/dev/testenv/sandbox"
 	"terraform-provider-dynamodb/internal/dev/tools"
@@ -68,6 +69,8 @@ func (s scenario) round(ctx context.Context, scratch, mirror string, n int) (fig
 			panic(cause)
 		}
 	}()
+	ctx, endRound := context.WithCancel(ctx)
+	defer endRound()
 	t := &trial{ctx: ctx, n: n, scratch: scratch, mirror: mirror, db: memdb.New()}
 	t.keys.Partition = item.KeyAttr{Name: "id", Kind: item.KindString}
 	t.db.Set(memdb.Settings{Delay: *delay})
@@ -84,6 +87,15 @@ func (t *trial) open(name, endpoint, providers string, mirrors ...string) {
 	t.Sandbox = get(sandbox.New(t.ctx, tools.Terraform, filepath.Join(t.scratch, name), endpoint, append(mirrors, t.mirror)...))
 	must(t.Write("providers.tf", providers))
 	t.terraform("init")
+}
+
+// useProxy puts a proxy between the provider and the endpoint, for the rest of the round.
+func (t *trial) useProxy() *faultproxy.Proxy {
+	proxy := faultproxy.New(t.db)
+	server := httptest.NewServer(proxy)
+	context.AfterFunc(t.ctx, server.Close)
+	must(t.Write("providers.tf", sandbox.RequiredProviders+sandbox.ProviderBlock(server.URL)))
+	return proxy
 }
 
 func (t *trial) rows(s shape) rows { return s.rows(0, t.n) }

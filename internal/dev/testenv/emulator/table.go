@@ -11,8 +11,16 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-// CreateTable creates an on-demand table and waits until it is active.
-func CreateTable(ctx context.Context, api *dynamodb.Client, name string, keys item.KeySchema) error {
+// Provisioned makes CreateTable give a table this many read units, and as many write units.
+func Provisioned(units int64) func(*dynamodb.CreateTableInput) {
+	return func(input *dynamodb.CreateTableInput) {
+		input.BillingMode = types.BillingModeProvisioned
+		input.ProvisionedThroughput = &types.ProvisionedThroughput{ReadCapacityUnits: &units, WriteCapacityUnits: &units}
+	}
+}
+
+// CreateTable creates a table, by default on demand, and waits until it is active.
+func CreateTable(ctx context.Context, api *dynamodb.Client, name string, keys item.KeySchema, options ...func(*dynamodb.CreateTableInput)) error {
 	input := &dynamodb.CreateTableInput{TableName: &name, BillingMode: types.BillingModePayPerRequest}
 	for i, key := range keys.Attrs() {
 		input.KeySchema = append(input.KeySchema, types.KeySchemaElement{
@@ -21,6 +29,9 @@ func CreateTable(ctx context.Context, api *dynamodb.Client, name string, keys it
 		input.AttributeDefinitions = append(input.AttributeDefinitions, types.AttributeDefinition{
 			AttributeName: aws.String(key.Name), AttributeType: types.ScalarAttributeType(key.Kind.Tag()),
 		})
+	}
+	for _, option := range options {
+		option(input)
 	}
 	if _, err := api.CreateTable(ctx, input); err != nil {
 		return err

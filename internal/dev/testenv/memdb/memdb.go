@@ -29,6 +29,7 @@ type Settings struct {
 type Stats struct {
 	Calls                     map[string]int // The keys are operations.
 	Written, Deleted, Refused int            // These count items. A refused item was over a limit.
+	RefusedWrites             int            // These are among Refused.
 	ReadUnits, WriteUnits     float64
 }
 
@@ -155,6 +156,9 @@ func (c *call) count() {
 	total.Written += c.stats.Written
 	total.Deleted += c.stats.Deleted
 	total.Refused += c.stats.Refused
+	if wire.Writes(c.Operation) {
+		total.RefusedWrites += c.stats.Refused
+	}
 	total.ReadUnits += c.stats.ReadUnits
 	total.WriteUnits += c.stats.WriteUnits
 }
