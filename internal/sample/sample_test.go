@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/dev/testenv"
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/sample"
 )
@@ -54,6 +55,11 @@ type taken struct {
 
 func (p partitioned) take(t *testing.T, size int) taken {
 	t.Helper()
+	return p.takeWith(t, size, bulk.Options{})
+}
+
+func (p partitioned) takeWith(t *testing.T, size int, options bulk.Options) taken {
+	t.Helper()
 	var calls atomic.Int64
 	api := testenv.Client(p.Endpoint, func(options *dynamodb.Options) {
 		options.HTTPClient = smithyhttp.ClientDoFunc(func(request *http.Request) (*http.Response, error) {
@@ -62,7 +68,7 @@ func (p partitioned) take(t *testing.T, size int) taken {
 		})
 	})
 	got := taken{byPartition: map[string]int{}}
-	complete, err := sample.Take(t.Context(), bulk.New(api, p.Name, bulk.Options{}), p.keys, size, func(it item.Item) error {
+	complete, err := sample.Take(t.Context(), bulk.New(api, p.Name, options), p.keys, size, func(it item.Item) error {
 		key, err := p.keys.KeyOf(it)
 		if slices.Contains(got.keys, key) {
 			t.Errorf("%s was taken twice", p.keys.Format(key))
@@ -96,6 +102,16 @@ func TestASampleIsCompleteExactlyWhenItIsTheWholeTable(t *testing.T) {
 		if got := table.take(t, size); len(got.keys) != want || got.complete != (want == 60) {
 			t.Errorf("size %d: took %d, complete %t", size, len(got.keys), got.complete)
 		}
+	}
+}
+
+func TestASampleIsTheSameHoweverReadsArePaced(t *testing.T) {
+	t.Parallel()
+	// Each of 32 streams asks for four items, and three fill a page.
+	table := partitions(t, memdb.Start(t).URL, item.KindNumber, 310_000, 70, 1, 7, 30)
+	free, paced := table.take(t, 96), table.takeWith(t, 96, bulk.Options{Limits: new(bulk.LimitsByTable).Of(table.Name, 5)})
+	if !slices.Equal(free.keys, paced.keys) || len(free.keys) != 96 || paced.calls <= free.calls {
+		t.Errorf("took %v in %d calls, and %v in %d", free.byPartition, free.calls, paced.byPartition, paced.calls)
 	}
 }
 
