@@ -9,7 +9,7 @@ const (
 	roundLength   = 250 * time.Millisecond
 	roundRefusals = 50
 
-	// Fewer replies do if next to nothing got through, or if everything has for slowRoundLength.
+	// Fewer replies are enough if nearly all were refusals, or if none was for slowRoundLength.
 	floodedReplies  = 4
 	slowRoundLength = time.Second
 
@@ -30,7 +30,7 @@ type pacer struct {
 	schedule
 	speedUp   float64
 	round     *round
-	lastTaken progress
+	lastTaken progress // This is the latest call of which the table took something.
 
 	// backgroundShare is the share of items that is still refused after slowing down.
 	// The rate is not its cause, so slowing down further would only stall the load.
@@ -53,8 +53,8 @@ func newRound(afterSlowing bool) *round {
 	return &round{began: now, lastCall: now, afterSlowing: afterSlowing}
 }
 
-// isFlooded reports whether next to nothing got through. Refusals come back first, so
-// they prove little while other calls are pending. Nor do they where many are refused at any rate.
+// isFlooded reports whether next to nothing got through. Refusals come back first, so they
+// prove little while other calls are pending, or where many are refused whatever the rate.
 func (r *round) isFlooded(backgroundShare float64) bool {
 	return backgroundShare < 0.1 && r.replies >= floodedReplies && r.pending <= 1 && 10*r.refused >= 9*r.answered
 }
@@ -84,10 +84,9 @@ func (p *pacer) recordCall(units float64) *round {
 // recordReply adds a reply to its round, and sets a new rate if that ends the round.
 // It ignores a reply to an earlier round, which was sent at another rate.
 func (p *pacer) recordReply(r *round, estimate float64, used usage) {
-	items, refused := used.items, used.refused
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if refused < items {
+	if used.refused < used.items {
 		p.lastTaken = progress{time.Now(), used.units}
 	}
 	if r != p.round {
@@ -97,14 +96,14 @@ func (p *pacer) recordReply(r *round, estimate float64, used usage) {
 	if p.rate == 0 && r.refused == 0 {
 		// Until the first refusal, the table may be spending capacity that it saved up.
 		r.replies, r.answered = 0, 0
-		if refused == 0 {
+		if used.refused == 0 {
 			return
 		}
 	}
 	r.replies++
-	r.answered += items
-	r.refused += refused
-	r.refusedUnits += estimate * float64(refused) / float64(items)
+	r.answered += used.items
+	r.refused += used.refused
+	r.refusedUnits += estimate * float64(used.refused) / float64(used.items)
 	if r.isOver(p.backgroundShare) {
 		p.endRound(r)
 	}

@@ -59,7 +59,7 @@ func Throttled(err error) bool {
 func ThrottledBy(err error) string {
 	var reasons []types.ThrottlingReason
 	apiErr, _ := errors.AsType[smithy.APIError](err)
-	switch throttle := apiErr.(type) { //nolint:errorlint // AsType has unwrapped it.
+	switch throttle := apiErr.(type) {
 	case *types.ProvisionedThroughputExceededException:
 		reasons = throttle.ThrottlingReasons
 	case *types.ThrottlingException:

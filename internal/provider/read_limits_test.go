@@ -13,7 +13,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 )
 
-// The size of a reader's first page shows which limits have reached it: one item under a
+// The size of a reader's pages on an empty table shows which limits have reached it: one item under a
 // ceiling, and 32 on a small provisioned table.
 func TestEveryReaderGetsItsCeilingAndItsTablesCapacity(t *testing.T) {
 	t.Parallel()
@@ -24,7 +24,7 @@ func TestEveryReaderGetsItsCeilingAndItsTablesCapacity(t *testing.T) {
 
 	var configuration strings.Builder
 	var actions []string
-	firstLimits := map[string]int{}
+	want := map[string]int{}
 	for i, block := range []string{
 		`resource "dynamodb_data_load" %q {` + "\n" + `files = ["rows.csv"]` + "\n%s}",
 		`action "dynamodb_data_load" %q {` + "\nconfig {\n" + `files = ["rows.csv"]` + "\n%s}\n}",
@@ -41,7 +41,7 @@ func TestEveryReaderGetsItsCeilingAndItsTablesCapacity(t *testing.T) {
 			if words := strings.Split(block, `"`); words[0] == "action " {
 				actions = append(actions, "action."+words[1]+"."+name)
 			}
-			firstLimits[name] = limit
+			want[name] = limit
 		}
 	}
 	w.Write("main.tf", configuration.String()+fmt.Sprintf(`resource "terraform_data" "run" {
@@ -62,7 +62,7 @@ func TestEveryReaderGetsItsCeilingAndItsTablesCapacity(t *testing.T) {
 		}
 		largest[scan.Table] = max(largest[scan.Table], options.Limit)
 	}
-	if !maps.Equal(largest, firstLimits) {
-		t.Errorf("the scans of the empty tables have limits of up to %v, want %v", largest, firstLimits)
+	if !maps.Equal(largest, want) {
+		t.Errorf("the scans of the empty tables have limits of up to %v, want %v", largest, want)
 	}
 }
