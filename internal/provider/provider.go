@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-dynamodb/internal/connect"
+	"terraform-provider-dynamodb/internal/expression"
 	"terraform-provider-dynamodb/internal/provider/dataload"
 	"terraform-provider-dynamodb/internal/provider/exportaction"
 	"terraform-provider-dynamodb/internal/provider/functions"
@@ -62,6 +63,7 @@ func (p *dynamoDBProvider) Configure(ctx context.Context, req provider.Configure
 		return
 	}
 	s := session.New(settings, unknown, config.defaultTags())
+	s.PseudonymKey = expression.Key(config.PseudonymKey.ValueString())
 	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = s, s, s, s
 	// These two cannot wait for the first call, which may not come before the apply:
 	// by then a code is stale, and a plan for the wrong account has been approved.

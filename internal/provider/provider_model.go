@@ -32,6 +32,7 @@ type providerModel struct {
 	STSRegion         types.String `tfsdk:"sts_region"`
 	AllowedAccountIDs types.Set    `tfsdk:"allowed_account_ids"`
 	AssumeRole        types.List   `tfsdk:"assume_role"`
+	PseudonymKey      types.String `tfsdk:"pseudonym_key"`
 	DefaultTags       types.Object `tfsdk:"default_tags"`
 }
 

@@ -31,7 +31,9 @@ func (*dynamoDBProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 				"Default: `AWS_ENDPOINT_URL_S3`, `AWS_ENDPOINT_URL`, the profile, then AWS in the bucket's region."),
 			"sts_endpoint": providerString("URL of STS, where roles are assumed. A bare host name means https. " +
 				"Default: `AWS_ENDPOINT_URL_STS`, `AWS_ENDPOINT_URL`, the profile, then AWS in `sts_region`."),
-			"sts_region":          providerString("Region of STS. Default: `region`, or `us-east-1` when `sts_endpoint` is `sts.amazonaws.com`."),
+			"sts_region": providerString("Region of STS. Default: `region`, or `us-east-1` when `sts_endpoint` is `sts.amazonaws.com`."),
+			"pseudonym_key": providerSecret("Secret behind `pseudonym()` in a load's or an export's expressions, such as 32 random characters. " +
+				"Whoever has it can test guesses at a masked value, and another key gives other pseudonyms. Default: none, and `pseudonym()` is an error."),
 			"allowed_account_ids": providerStringSet("Refuse to plan or apply in any other account. Default, also when empty: any account."),
 		},
 		Blocks: map[string]schema.Block{

@@ -44,3 +44,32 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkExpressions reads the same rows without and with three expressions.
+func BenchmarkExpressions(b *testing.B) {
+	const rows = 20_000
+	csv := []byte("id,name,category,price,stock\n")
+	for i := range rows {
+		csv = fmt.Appendf(csv, "user-%08d,Alexandra Example %d, Garden Tools %d,%d.25,%d\n", i, i, i, i, i)
+	}
+	for name, in := range map[string]source.Input{
+		"none":      {},
+		"where":     {Where: `name != "" && stock >= 0`},
+		"text":      deriving(names{"a": "CAT#{lower(trimspace(category))}"}),
+		"format":    deriving(names{"a": `{format("%06d", stock)}`}),
+		"fraction":  deriving(names{"a": "{price * 1.19}"}),
+		"pseudonym": deriving(names{"name": "{pseudonym(name)}"}),
+		"regex":     {Where: `can(regex("^user-\\d+$", id))`},
+		"three":     {Where: `name != "" && stock >= 0`, DerivedFields: names{"a": "CAT#{lower(trimspace(category))}", "b": `{format("%06d", stock)}`}},
+	} {
+		in.Content, in.Format, in.PseudonymKey = new(string(csv)), "csv", "key"
+		in.Schema = map[string]schema.Type{"price": schema.Number, "stock": schema.Number}
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				must(must(open(b, in)).Read(b.Context(), byID(), func(row source.Row) error { return row.Err }))
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
+		})
+	}
+}

@@ -48,10 +48,11 @@ func (p *pipeline) newColumns(header []string) (*columns, error) {
 	c := &columns{pipeline: p, header: header, cellNotation: p.notation}
 	c.cellNotation.InCells = true
 	for _, needed := range p.neededColumns {
-		if !slices.Contains(names, needed) {
+		position := slices.IndexFunc(names, func(name string) bool { return slices.Contains(p.namesFor(needed), name) })
+		if position < 0 {
 			return nil, fmt.Errorf("the columns %s lack %q, which the table's keys need", format.QuoteAll(names), needed)
 		}
-		c.keyPositions = append(c.keyPositions, slices.Index(names, needed))
+		c.keyPositions = append(c.keyPositions, position)
 	}
 	for position, name := range names {
 		if format.TrimName(name) == "" {

@@ -6,103 +6,130 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"terraform-provider-dynamodb/internal/expression"
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
 
-// derivedField builds an attribute from a template, such as USER#{id}.
+// derivedField builds an attribute, or a part of one, from a template.
 type derivedField struct {
-	name         string
-	literals     []string // one before each placeholder, and one after the last
-	placeholders []string
-	columns      []string // the placeholders that are not other derived fields
-	declared     schema.Type
+	destination
+	template
+	columns  []string // These are what it reads and needs, apart from other derived fields.
+	declared schema.Type
 }
 
 // parseDerivedFields returns the fields in an order in which each follows those that it uses.
-func parseDerivedFields(templates map[string]string) ([]derivedField, error) {
-	var ordered []derivedField
-	done := map[string]bool{}
-	var add func(name string, users []string) error
-	add = func(name string, users []string) error {
-		template, isDerived := templates[name]
+func parseDerivedFields(templates map[string]string, settings expression.Settings) ([]*derivedField, error) {
+	var fields, ordered []*derivedField
+	for _, name := range slices.Sorted(maps.Keys(templates)) {
+		parsed, err := parseTemplate(templates[name], settings)
+		field := &derivedField{destination: parseDestination(name), template: parsed}
 		switch {
-		case !isDerived || done[name]:
-			return nil
 		case name == "":
-			return errors.New("`derived_fields` has an empty name")
-		case slices.Contains(users, name):
+			return nil, errors.New("`derived_fields` has an empty name")
+		case field.path.HasWildcard():
+			return nil, fmt.Errorf("`derived_fields` %q cannot have [*]; build the whole list with a `for` expression", name)
+		case err != nil:
+			return nil, fmt.Errorf("`derived_fields` %q: %w", name, err)
+		}
+		fields = append(fields, field)
+	}
+	var add func(field *derivedField, users []string) error
+	add = func(field *derivedField, users []string) error {
+		switch {
+		case slices.Contains(ordered, field):
+			return nil
+		case slices.Contains(users, field.name):
 			return fmt.Errorf("`derived_fields` %s are built from each other", format.QuoteAll(users))
 		}
-		field, err := parseTemplate(template)
-		if err != nil {
-			return fmt.Errorf("`derived_fields` %q: %w", name, err)
-		}
-		for _, placeholder := range field.placeholders {
-			if placeholder == name {
-				continue // its own name stands for the column that it replaces
-			}
-			if err := add(placeholder, append(users, name)); err != nil {
-				return err
+		for _, other := range fields {
+			if field.follows(other) {
+				if err := add(other, append(users, field.name)); err != nil {
+					return err
+				}
 			}
 		}
-		field.name, done[name] = name, true
 		ordered = append(ordered, field)
 		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(templates)) {
-		if err := add(name, nil); err != nil {
+	for _, field := range fields {
+		if err := add(field, nil); err != nil {
 			return nil, err
 		}
 	}
 	return ordered, nil
 }
 
-func parseTemplate(template string) (derivedField, error) {
-	var field derivedField
-	var literal []byte
-	for rest := template; rest != ""; {
-		switch {
-		case strings.HasPrefix(rest, "{{"), strings.HasPrefix(rest, "}}"):
-			literal, rest = append(literal, rest[0]), rest[2:]
-		case rest[0] == '{' || rest[0] == '}':
-			name, after, closed := strings.Cut(rest[1:], "}")
-			if rest[0] == '}' || !closed || name == "" || strings.Contains(name, "{") {
-				return derivedField{}, errors.New("write a placeholder as {name}, and a brace that is text as {{ or }}")
-			}
-			field.literals = append(field.literals, string(literal))
-			field.placeholders = append(field.placeholders, name)
-			literal, rest = nil, after
-		default:
-			literal, rest = append(literal, rest[0]), rest[1:]
-		}
+// follows reports whether f reads what other builds, or is a part of it. A field's own name
+// stands for the value that it replaces.
+func (f *derivedField) follows(other *derivedField) bool {
+	if f.path.Covers(other.path) {
+		return false
 	}
-	field.literals = append(field.literals, string(literal))
-	return field, nil
+	return other.path.Covers(f.path) || slices.ContainsFunc(f.placeholders, func(h *placeholder) bool {
+		return h.text == other.name || slices.ContainsFunc(h.references(), func(r expression.Reference) bool { return other.overlaps(r.Path) })
+	})
 }
 
-// build returns the field's value, which is absent if a placeholder has none. Spelled has
-// the row's values as their source writes or shows them.
-func (f *derivedField) build(row, spelled item.Item, notation schema.Notation) item.Value {
-	text := make([]byte, 0, 128)
-	for i, name := range f.placeholders {
+// builds reports whether the field gives the path its whole value.
+func (f *derivedField) builds(path expression.Path) bool {
+	return f.name == path.Root() || f.path.Covers(path)
+}
+
+func isBuilt(path expression.Path, derived []*derivedField) bool {
+	return slices.ContainsFunc(derived, func(field *derivedField) bool { return field.builds(path) })
+}
+
+func (p *pipeline) derive(it item.Item) item.Item {
+	for _, field := range p.derived {
+		p.noteFound(it)
+		it = p.set(it, &field.destination, p.build(field, it))
+		p.spelled = p.spelled.With(field.name, item.Value{})
+	}
+	return it
+}
+
+func (p *pipeline) isExpression(h *placeholder) bool { return h.expression != nil && !p.seen[h.text] }
+
+// placeholderValue returns a placeholder's value, and that value as its source writes or shows it.
+func (p *pipeline) placeholderValue(h *placeholder, row item.Item) (value, spelled item.Value) {
+	if !p.isExpression(h) {
+		return row.Get(h.text), p.spelled.Get(h.text)
+	}
+	value, err := h.expression.Value(row)
+	if err != nil {
+		p.noteFailure(err)
+		return item.Invalid(err), item.Value{}
+	}
+	h.gaveValue = h.gaveValue || !isBlank(value)
+	return value, item.Value{}
+}
+
+// build returns the field's value, which is absent if a placeholder has none.
+func (p *pipeline) build(f *derivedField, row item.Item) item.Value {
+	text, notation := make([]byte, 0, 128), p.notation
+	for i, h := range f.placeholders {
 		text = append(text, f.literals[i]...)
-		value := row.Get(name)
-		if shown := spelled.Get(name); shown.Kind() != item.KindAbsent && f.isText() {
-			value = shown
+		value, spelled := p.placeholderValue(h, row)
+		if spelled.Kind() != item.KindAbsent && f.isText() {
+			value = spelled
 		}
 		switch {
 		case isBlank(value):
 			return item.Value{}
+		case value.Kind() == item.KindInvalid && p.isExpression(h):
+			return value
 		case value.Kind() == item.KindInvalid:
-			return item.Invalid(fmt.Errorf("built from %q: %w", name, value.Err()))
+			return item.Invalid(fmt.Errorf("built from %q: %w", h.text, value.Err()))
+		case f.isAlone() && p.isExpression(h):
+			return f.declared.Convert(value, notation)
 		case value.Kind() == item.KindBinary:
 			text = base64.StdEncoding.AppendEncode(text, []byte(value.Text()))
 		case value.Kind() == item.KindNumber:
-			digits := f.spell(value, spelled.Get(name))
+			digits := f.spell(value, spelled)
 			text = append(text, digits...)
 			if item.Number(digits).Equal(value) {
 				notation.DecimalSeparator, notation.Seen = ".", nil
@@ -110,7 +137,7 @@ func (f *derivedField) build(row, spelled item.Item, notation schema.Notation) i
 		case value.Kind() == item.KindString || value.Kind() == item.KindBool:
 			text = append(text, value.Text()...)
 		default:
-			return item.Invalid(fmt.Errorf("built from %q, a %s, which has no text", name, value.Kind()))
+			return item.Invalid(fmt.Errorf("built from %q, a %s, which has no text", h.text, value.Kind()))
 		}
 	}
 	return f.declared.FromText(string(append(text, f.literals[len(f.placeholders)]...)), notation)
@@ -122,8 +149,7 @@ func (f *derivedField) isText() bool {
 
 // spell gives a field of another type a number as its source has it, unless the field only converts that number.
 func (f *derivedField) spell(number, spelled item.Value) string {
-	isAlone := len(f.placeholders) == 1 && f.literals[0] == "" && f.literals[1] == ""
-	if spelled.Kind() != item.KindString || isAlone {
+	if spelled.Kind() != item.KindString || f.isAlone() {
 		return number.Text()
 	}
 	return spelled.Text()

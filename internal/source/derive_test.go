@@ -3,22 +3,24 @@ package source
 import (
 	"strings"
 	"testing"
+
+	"terraform-provider-dynamodb/internal/expression"
 )
 
 // A template that parses can be spelled again from its parts.
 func FuzzParseTemplate(f *testing.F) {
-	for _, template := range []string{"", "USER#{id}", "{a}{b c}", "{{{a}}}", "}", "{}", "{a{b}}"} {
+	for _, template := range []string{"", "USER#{id}", "{a}{b c}", "{{{a}}}", "}", "{}", "{a{b}}", `{replace(a, "}", "${b}")}}}`} {
 		f.Add(template)
 	}
 	escape := strings.NewReplacer("{", "{{", "}", "}}")
 	f.Fuzz(func(t *testing.T, template string) {
-		field, err := parseTemplate(template)
+		field, err := parseTemplate(template, expression.Settings{})
 		if err != nil {
 			return
 		}
 		parts := []string{escape.Replace(field.literals[0])}
-		for i, name := range field.placeholders {
-			parts = append(parts, "{", name, "}", escape.Replace(field.literals[i+1]))
+		for i, h := range field.placeholders {
+			parts = append(parts, "{", h.text, "}", escape.Replace(field.literals[i+1]))
 		}
 		if spelled := strings.Join(parts, ""); spelled != template {
 			t.Fatalf("%q was read as %q", template, spelled)

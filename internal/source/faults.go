@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-dynamodb/internal/expression"
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 )
@@ -40,8 +41,8 @@ func (p *pipeline) keyFaults(it item.Item) []error {
 
 // explainKey adds to a key's fault what would most likely resolve it.
 func (p *pipeline) explainKey(it item.Item, key string, cause error) error {
-	for _, wanted := range columnsBehind(key, p.derived) {
-		if !isBlank(it.Get(wanted)) {
+	for _, wanted := range columnsBehind(expression.Column(p.oldName(key)), p.derived) {
+		if !isBlank(it.Get(p.newName(wanted))) || it.Get(key).Kind() == item.KindInvalid {
 			continue
 		}
 		for _, attr := range it {
@@ -49,7 +50,7 @@ func (p *pipeline) explainKey(it item.Item, key string, cause error) error {
 				return fmt.Errorf("%w; %q differs from %q only in case or spaces", cause, attr.Name, wanted)
 			}
 		}
-		if wanted != key {
+		if wanted != p.oldName(key) {
 			return fmt.Errorf("%w; `derived_fields` needs a value in %q", cause, wanted)
 		}
 	}
@@ -58,14 +59,12 @@ func (p *pipeline) explainKey(it item.Item, key string, cause error) error {
 
 // checkAttributes returns the item as it is stored, and adds the faults of all but the table's keys.
 func (p *pipeline) checkAttributes(it item.Item, knownValid bool, faults []error) (item.Item, []error) {
-	for _, name := range p.input.RequiredFields {
+	for _, name := range p.required {
 		if value := it.Get(name); isBlank(value) || (value.Kind() == item.KindString && strings.TrimSpace(value.Text()) == "") {
 			faults = append(faults, fmt.Errorf("column %q: it has no value, and `required_fields` names it", name))
 		}
 	}
-	for _, name := range p.input.RemoveFields {
-		it = it.With(name, item.Value{})
-	}
+	it = p.removeFields(it)
 	for _, key := range p.indexKeys {
 		value := it.Get(key.Name)
 		if isBlank(value) {

@@ -153,6 +153,7 @@ func (p *pipeline) selection() format.Selection {
 func (p *pipeline) jsonOptions() json.Options {
 	return json.Options{
 		KeyColumns:   p.neededColumns,
+		StandIns:     p.standIns,
 		Selection:    p.selection(),
 		LabelField:   p.input.LabelField,
 		Deletes:      p.target.KeysOnly,

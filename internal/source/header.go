@@ -37,7 +37,9 @@ func (t *table) firstLine() int {
 // hasKeyColumns reports whether the cells name every column that the keys need.
 func (p *pipeline) hasKeyColumns(cells []string) bool {
 	return !format.IsEmptyRow(cells) && !slices.ContainsFunc(p.neededColumns, func(needed string) bool {
-		return !slices.ContainsFunc(cells, func(cell string) bool { return format.Fold(cell) == format.Fold(needed) })
+		return !slices.ContainsFunc(p.namesFor(needed), func(name string) bool {
+			return slices.ContainsFunc(cells, func(cell string) bool { return format.Fold(cell) == format.Fold(name) })
+		})
 	})
 }
 
@@ -126,7 +128,8 @@ func (t *table) warnOfMissingPlaceholders() {
 		for _, name := range field.columns {
 			inHeader := slices.ContainsFunc(t.columns.loaded, func(col column) bool { return col.name == name })
 			inFolder := slices.ContainsFunc(t.folders, func(folder folderColumn) bool { return folder.name == name })
-			if t.isMentioned(name) && !inHeader && !inFolder {
+			isPlaceholder := slices.ContainsFunc(field.placeholders, func(h *placeholder) bool { return h.expression != nil && t.seen[h.text] })
+			if t.isMentioned(name) && !inHeader && !inFolder && !isPlaceholder {
 				t.warn(fmt.Sprintf("%s: the header lacks %q, so its rows get no %q from `derived_fields`", t.headerPlace, name, field.name))
 			}
 		}

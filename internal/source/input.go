@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"terraform-provider-dynamodb/internal/expression"
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
@@ -24,6 +25,9 @@ type Input struct {
 	LabelField               string // the attribute that takes the label of a row
 	CSV                      CSVOptions
 	Schema                   map[string]schema.Type
+	Where                    string
+	RenameFields             map[string]string
+	PseudonymKey             expression.Key // WithPseudonymKey sets it.
 	DerivedFields            map[string]string
 	RemoveFields             []string
 	RequiredFields           []string
@@ -53,8 +57,8 @@ type CSVOptions struct {
 // Check reports what is wrong with the arguments alone. It reads nothing.
 func (in Input) Check() error {
 	encodingErr := format.CheckEncoding(in.Encoding)
-	_, derivedErr := parseDerivedFields(in.DerivedFields)
-	return errors.Join(in.checkChoice(), in.FromTable.check(), in.checkFormat(), encodingErr, in.CSV.check(), derivedErr)
+	_, reshapingErr := in.CheckReshaping()
+	return errors.Join(in.checkChoice(), in.FromTable.check(), in.checkFormat(), encodingErr, in.CSV.check(), reshapingErr)
 }
 
 func (in Input) checkChoice() error {

@@ -119,7 +119,7 @@ func (p *pipeline) checkKnownColumns(names []string) error {
 			continue
 		}
 		for _, before := range known {
-			if _, isDerived := p.input.DerivedFields[before]; !isDerived && !slices.Contains(names, before) {
+			if _, isDerived := p.input.DerivedFields[before]; !isDerived && p.oldName(before) == before && !slices.Contains(names, before) {
 				return fmt.Errorf("the column %q differs only in case from %q, which the load had before; "+
 					"name the spelling that the items should have in `schema`", name, before)
 			}
@@ -133,12 +133,8 @@ func (p *pipeline) checkUnseenNames() error {
 	if !p.hadNames {
 		return nil
 	}
-	for _, field := range p.derived {
-		for _, name := range field.columns {
-			if p.isMentioned(name) && !p.seen[name] {
-				return fmt.Errorf("`derived_fields` builds %q from %q, which no row has; correct the placeholder or the column's name", field.name, name)
-			}
-		}
+	if err := p.checkExpectations(); err != nil {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.mentionedIn)) {
 		if p.mentionedIn[name].isArgument && !p.seen[name] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-dynamodb/internal/expression"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -28,20 +29,28 @@ type pipeline struct {
 	lastNames  []plainName
 	spelled    item.Item // the current row's values that placeholders use, as they are written or shown
 
-	rows     int
+	lookalikes map[string]string // It has, for each name so far, the guarded name that it resembles, or "".
+	costlyRows int
+
+	rows     int  // This includes the rows that `where` leaves out.
 	hadNames bool // Some row could be read as far as its names.
 	report   Report
 	stopped  error // by the visitor, so no fault of the input's
 }
 
 func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) error) (*pipeline, error) {
-	settled, err := newRules(in, target)
+	shape, err := parseReshaping(in)
+	if err != nil {
+		return nil, err
+	}
+	in.Schema = shape.underOldNames(in.Schema)
+	settled, err := newRules(in, shape, target)
 	if err != nil {
 		return nil, err
 	}
 	p := &pipeline{
 		rules: settled, naming: newNaming(&settled, target), ctx: ctx, input: in, target: target, visit: visit,
-		neededColumns: settled.keyColumns, plainNames: map[string]string{}, report: Report{GuessedParts: map[string]bool{}},
+		neededColumns: settled.keyColumns, plainNames: map[string]string{}, lookalikes: map[string]string{}, report: Report{GuessedParts: map[string]bool{}},
 	}
 	p.notation = schema.Notation{
 		DecimalSeparator: in.CSV.DecimalSeparator, ListSeparator: in.CSV.ListSeparator,
@@ -71,20 +80,38 @@ func (p *pipeline) reject(place Place, cause error) error {
 // that its names and strings are valid, a small row of scalars is not checked again.
 func (p *pipeline) finish(row Row, hasValidText bool, faults []error) error {
 	p.hadNames = true
-	knownValid := hasValidText && len(p.folders) == 0 && len(p.derived) == 0 && isSmallAndFlat(row.Item)
-	it := p.derive(p.addFolders(row.Item))
+	knownValid := hasValidText && len(p.folders)+len(p.derived)+len(p.renames) == 0 && isSmallAndFlat(row.Item)
+	it := p.addFolders(row.Item)
+	isSelected, err := p.selects(it)
+	if !isSelected {
+		p.rows++
+		p.decimals.seen = p.decimals.accepted
+		p.stopped = p.ctx.Err()
+		return p.stopped
+	}
+	if err != nil {
+		faults = append(faults, err)
+	}
+	it = p.derive(it)
+	if p.costlyRows > maxCostlyRows {
+		return row.Place.Errorf("%w, as on %d rows before it", expression.ErrTooCostly, maxCostlyRows)
+	}
 	if err := p.decimals.check(row.Place); err != nil {
 		return err
 	}
+	if !p.target.KeysOnly {
+		faults = append(faults, p.lookalikeFaults(it)...)
+	}
+	it = p.renameFields(it)
 
 	keys := p.target.Layout.Keys
 	key, err := keys.KeyOf(it)
-	if err != nil {
+	if err != nil && p.target.hasKeys() {
 		faults = append(faults, p.keyFaults(it)...)
 	}
 	switch {
 	case !p.target.KeysOnly:
-		it, faults = p.checkAttributes(it, knownValid, faults)
+		it, faults = p.checkAttributes(it, knownValid && !p.masks, faults)
 	case err == nil:
 		it = keys.Item(key)
 	}
@@ -112,15 +139,6 @@ func (p *pipeline) noteSpelling(name string, value item.Value, text string) {
 	}
 }
 
-func (p *pipeline) derive(it item.Item) item.Item {
-	for i := range p.derived {
-		field := &p.derived[i]
-		it = it.With(field.name, field.build(it, p.spelled, p.notation))
-		p.spelled = p.spelled.With(field.name, item.Value{})
-	}
-	return it
-}
-
 func (p *pipeline) warn(warning string) {
 	if !slices.Contains(p.report.Warnings, warning) {
 		p.report.Warnings = append(p.report.Warnings, warning)
@@ -129,11 +147,13 @@ func (p *pipeline) warn(warning string) {
 
 // decimalCheck refuses a file that has numbers of both conventions, in which 1.234 could mean either.
 type decimalCheck struct {
-	seen  schema.DecimalMarks
-	first Place // of the first number with a mark
+	seen     schema.DecimalMarks
+	accepted schema.DecimalMarks // This is what had been seen before the current row.
+	first    Place               // of the first number with a mark
 }
 
 func (d *decimalCheck) check(row Place) error {
+	d.accepted = d.seen
 	if d.first.Origin == nil && (d.seen.Point || d.seen.Comma) {
 		d.first = row
 	}

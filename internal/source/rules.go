@@ -5,20 +5,32 @@ import (
 	"maps"
 	"slices"
 
+	"terraform-provider-dynamodb/internal/expression"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"
 )
 
 // rules is what the arguments and the table say about attributes, settled once.
 type rules struct {
-	keyColumns  []string               // what a row needs for its key
-	types       map[string]schema.Type // of columns: from `schema`, or else from keys
-	derived     []derivedField
+	reshaping
+	keyColumns  []string               // A row needs these for its key.
+	types       map[string]schema.Type // A column's type comes from `schema`, or else from a key.
 	indexKeys   []indexKey
-	mentionedIn map[string]mention // each column that has a part to play, to what names it
+	mentionedIn map[string]mention // It has each column that has a part to play.
+	required    []string
 
-	spelledColumns []string // whose numbers a placeholder gives as they are written
-	ttlByDefault   string   // the TTL attribute, if `schema` does not type it
+	readColumns    []string // `where` and `derived_fields` read these.
+	spelledColumns []string // A placeholder gives the numbers of these as they are written.
+	ttlByDefault   string   // This is the TTL attribute, if `schema` does not type it.
+
+	// standIns has, for each key column that an expression reads, the placeholders that read it.
+	// A column that is called like such a placeholder takes its place.
+	standIns map[string][]string
+
+	// masks means that the rows may be real data, of which no part may pass by mistake.
+	masks                          bool
+	guardedByFold                  map[string]string // These names are replaced or removed.
+	expectedColumns, expectedPaths []*expectation
 }
 
 // mention is what names a column: an argument, or a key of the table or of an index.
@@ -43,54 +55,123 @@ type indexKey struct {
 	maxBytes int
 }
 
-func newRules(in Input, target Target) (rules, error) {
-	derived, err := parseDerivedFields(in.DerivedFields)
-	if err != nil {
-		return rules{}, err
+func newRules(in Input, shape reshaping, target Target) (rules, error) {
+	r := rules{
+		reshaping: shape, masks: shape.usesPseudonym || in.FromTable != nil || !target.hasKeys(),
+		types: map[string]schema.Type{}, mentionedIn: map[string]mention{}, standIns: map[string][]string{}, guardedByFold: map[string]string{},
 	}
-	r := rules{derived: derived, types: map[string]schema.Type{}, mentionedIn: map[string]mention{}}
 	maps.Copy(r.types, in.Schema)
-	for _, name := range in.RequiredFields {
-		r.mentionedIn[name] = mention{text: "`required_fields`"}
-	}
-	if in.LabelField != "" {
-		r.mentionedIn[in.LabelField] = argument("label_field")
-	}
-	for _, name := range in.RemoveFields {
-		r.mentionedIn[name] = argument("remove_fields")
-	}
-	for name := range in.Schema {
-		r.mentionedIn[name] = argument("schema")
-	}
+	r.mentionArguments(in)
 	if !target.KeysOnly {
-		r.indexKeys = indexKeysOf(target.Layout, in.RemoveFields)
+		r.indexKeys = slices.DeleteFunc(indexKeysOf(target.Layout), func(key indexKey) bool { return r.isRemoved(key.Name) || r.isRenamedAway(key.Name) })
 	}
 	for _, key := range r.indexKeys {
-		role := mention{text: fmt.Sprintf("the key of index %q", key.index)}
-		role.isSparse = !r.isMentioned(key.Name) || r.mentionedIn[key.Name].isSparse
+		role, name := mention{text: fmt.Sprintf("the key of index %q", key.index)}, r.oldName(key.Name)
+		role.isSparse = !r.isMentioned(name) || r.mentionedIn[name].isSparse
 		if err := r.declareKey(key.KeyAttr, role); err != nil {
 			return rules{}, err
 		}
 	}
-	for _, key := range target.Layout.Keys.Attrs() {
-		if slices.Contains(in.RemoveFields, key.Name) {
-			return rules{}, fmt.Errorf("`remove_fields` names %q, which is a key of the table", key.Name)
-		}
-		if err := r.declareKey(key, mention{text: "the table's key"}); err != nil {
+	if target.hasKeys() {
+		if err := r.declareTableKeys(target); err != nil {
 			return rules{}, err
 		}
-		r.keyColumns = appendMissing(r.keyColumns, columnsBehind(key.Name, r.derived)...)
 	}
 	r.declareTTL(in, target.TTLAttribute)
 	r.declareDerived(in)
-	if target.KeysOnly {
-		maps.DeleteFunc(r.mentionedIn, func(name string, _ mention) bool { return !slices.Contains(r.keyColumns, name) })
-		maps.DeleteFunc(r.types, func(name string, _ schema.Type) bool { return !slices.Contains(r.keyColumns, name) })
+	if r.where != nil {
+		r.declareReferences(r.where.References, nil, expectation{user: "`where` reads"})
 	}
-	return r, nil
+	if target.KeysOnly {
+		maps.DeleteFunc(r.mentionedIn, func(name string, _ mention) bool { return r.ignoresInDelete(name) })
+		maps.DeleteFunc(r.types, func(name string, _ schema.Type) bool { return r.ignoresInDelete(name) })
+	} else {
+		r.declareRemovals()
+	}
+	return r, r.checkKey(in.PseudonymKey)
 }
 
-func indexKeysOf(layout item.Layout, removed []string) []indexKey {
+func (t Target) hasKeys() bool { return t.Layout.Keys.Partition.Name != "" }
+
+// underOldNames moves a type that `schema` gives to a new name, as types apply before `rename_fields`.
+func (r *reshaping) underOldNames(types map[string]schema.Type) map[string]schema.Type {
+	moved := maps.Clone(types)
+	for _, one := range r.renames {
+		if declared, isDeclared := types[one.to]; isDeclared && r.newName(one.to) == one.to {
+			delete(moved, one.to)
+			if _, hasOwn := types[one.from]; !hasOwn {
+				moved[one.from] = declared
+			}
+		}
+	}
+	return moved
+}
+
+func (r *rules) mentionArguments(in Input) {
+	for _, name := range in.RequiredFields {
+		r.mentionedIn[r.oldName(name)] = mention{text: "`required_fields`"}
+		r.required = append(r.required, r.newName(r.oldName(name)))
+	}
+	if in.LabelField != "" {
+		r.mentionedIn[in.LabelField] = argument("label_field")
+	}
+	for _, removed := range r.removed {
+		r.mentionedIn[r.oldName(removed.name)] = mention{text: "`remove_fields`"}
+	}
+	for _, one := range r.renames {
+		r.mentionedIn[one.from] = argument("rename_fields")
+	}
+	for name := range in.Schema {
+		r.mentionedIn[name] = argument("schema")
+	}
+}
+
+func (r *rules) declareTableKeys(target Target) error {
+	var feeding []*derivedField
+	for _, key := range target.Layout.Keys.Attrs() {
+		switch {
+		case r.isRemoved(key.Name):
+			return fmt.Errorf("`remove_fields` names %q, which is a key of the table", key.Name)
+		case r.isRenamedAway(key.Name):
+			return fmt.Errorf("`rename_fields` renames %q, which is a key of the table; to copy it, use `derived_fields`", key.Name)
+		}
+		if err := r.declareKey(key, mention{text: "the table's key"}); err != nil {
+			return err
+		}
+		path := expression.Column(r.oldName(key.Name))
+		r.keyColumns = appendMissing(r.keyColumns, columnsBehind(path, r.derived)...)
+		feeding = append(feeding, slices.DeleteFunc(slices.Clone(r.derived), func(field *derivedField) bool { return field.name != path.Root() })...)
+	}
+	for i := 0; i < len(feeding); i++ {
+		for _, field := range r.derived {
+			if feeding[i].follows(field) && !slices.Contains(feeding, field) {
+				feeding = append(feeding, field)
+			}
+		}
+		r.noteStandIns(feeding[i])
+	}
+	if target.KeysOnly {
+		r.derived = slices.DeleteFunc(r.derived, func(field *derivedField) bool { return !slices.Contains(feeding, field) })
+	}
+	return nil
+}
+
+func (r *rules) noteStandIns(field *derivedField) {
+	for _, h := range field.placeholders {
+		for _, read := range h.references() {
+			if h.expression != nil {
+				r.standIns[read.Path.Root()] = append(r.standIns[read.Path.Root()], h.text)
+			}
+		}
+	}
+}
+
+// namesFor returns the names of the columns that can serve as a key column.
+func (r *rules) namesFor(keyColumn string) []string {
+	return append([]string{keyColumn}, r.standIns[keyColumn]...)
+}
+
+func indexKeysOf(layout item.Layout) []indexKey {
 	var keys []indexKey
 	for _, name := range slices.Sorted(maps.Keys(layout.Indexes)) {
 		for _, attr := range layout.Indexes[name].Partition {
@@ -100,29 +181,45 @@ func indexKeysOf(layout item.Layout, removed []string) []indexKey {
 			keys = append(keys, indexKey{attr, name, item.MaxSortKeyBytes})
 		}
 	}
-	return slices.DeleteFunc(keys, func(key indexKey) bool { return slices.Contains(removed, key.Name) })
+	return keys
 }
 
 func (r *rules) declareKey(key item.KeyAttr, role mention) error {
-	declared, isDeclared := r.types[key.Name]
+	name := r.oldName(key.Name)
+	declared, isDeclared := r.types[name]
 	if !isDeclared {
-		r.types[key.Name] = schema.Of(key.Kind)
+		r.types[name] = schema.Of(key.Kind)
 	} else if declared.Stored() != key.Kind {
-		return fmt.Errorf("`schema` declares %q as %s, but %s is a %s", key.Name, declared, role, key.Kind)
+		return fmt.Errorf("`schema` declares %q as %s, but %s is a %s", name, declared, role, key.Kind)
 	}
-	r.mentionedIn[key.Name] = role
+	r.mentionByTable(name, role)
 	return nil
 }
 
-// columnsBehind follows an attribute through the derived fields, which use only earlier ones.
-func columnsBehind(name string, derived []derivedField) []string {
-	i := slices.IndexFunc(derived, func(field derivedField) bool { return field.name == name })
+// mentionByTable records that the table names an attribute. Such a name is never a path.
+func (r *rules) mentionByTable(name string, role mention) {
+	r.mentionedIn[name] = role
+	for _, field := range r.derived {
+		if field.name == name {
+			field.path = expression.Column(name)
+		}
+	}
+}
+
+// columnsBehind returns the columns without which the path has no value. It follows the
+// derived fields, each of which uses only earlier ones.
+func columnsBehind(path expression.Path, derived []*derivedField) []string {
+	i := slices.IndexFunc(derived, func(field *derivedField) bool { return field.builds(path) })
 	if i < 0 {
-		return []string{name}
+		return []string{path.Root()}
 	}
 	var columns []string
-	for _, placeholder := range derived[i].placeholders {
-		columns = appendMissing(columns, columnsBehind(placeholder, derived[:i])...)
+	for _, h := range derived[i].placeholders {
+		for _, read := range h.references() {
+			if !read.IsOptional {
+				columns = appendMissing(columns, columnsBehind(read.Path, derived[:i])...)
+			}
+		}
 	}
 	return columns
 }
@@ -137,43 +234,21 @@ func appendMissing(to []string, names ...string) []string {
 }
 
 // declareTTL makes the TTL attribute a time in seconds, the only form that DynamoDB expires.
-func (r *rules) declareTTL(in Input, name string) {
+func (r *rules) declareTTL(in Input, attribute string) {
+	name := r.oldName(attribute)
 	_, inSchema := in.Schema[name]
 	asKey, isKey := r.types[name]
-	if name == "" || inSchema || slices.Contains(in.RemoveFields, name) || (isKey && asKey.Stored() != item.KindNumber) {
+	if name == "" || inSchema || r.isRemoved(attribute) || r.isRenamedAway(attribute) || (isKey && asKey.Stored() != item.KindNumber) {
 		return
 	}
-	r.types[name], r.ttlByDefault = schema.EpochSeconds, name
+	r.types[name], r.ttlByDefault = schema.EpochSeconds, attribute
 	if !r.isMentioned(name) {
-		r.mentionedIn[name] = mention{text: "the table's TTL attribute", isSparse: true}
-	}
-}
-
-// declareDerived moves each derived field's type from the column of that name to the field.
-func (r *rules) declareDerived(in Input) {
-	built := map[string]bool{}
-	for i := range r.derived {
-		field := &r.derived[i]
-		field.declared = r.types[field.name]
-		delete(r.types, field.name)
-		delete(r.mentionedIn, field.name)
-		for _, placeholder := range field.placeholders {
-			if built[placeholder] {
-				continue
-			}
-			r.mentionedIn[placeholder] = argument("derived_fields")
-			field.columns = append(field.columns, placeholder)
-			// A time that `schema` turns into seconds is no longer the number that was written.
-			if in.Schema[placeholder].Kind() != schema.KindEpochSeconds {
-				r.spelledColumns = append(r.spelledColumns, placeholder)
-			}
-		}
-		built[field.name] = true
+		r.mentionByTable(name, mention{text: "the table's TTL attribute", isSparse: true})
 	}
 }
 
 func (r *rules) isIndexKey(name string) bool {
-	return slices.ContainsFunc(r.indexKeys, func(key indexKey) bool { return key.Name == name })
+	return slices.ContainsFunc(r.indexKeys, func(key indexKey) bool { return key.Name == r.newName(name) })
 }
 
 func (r *rules) keepsSpelling(name string) bool { return slices.Contains(r.spelledColumns, name) }
@@ -181,9 +256,12 @@ func (r *rules) keepsSpelling(name string) bool { return slices.Contains(r.spell
 // ignores reports whether a column's values need not be read at all.
 func (p *pipeline) ignores(name string) bool {
 	if p.target.KeysOnly {
-		return !slices.Contains(p.keyColumns, name)
+		return p.ignoresInDelete(name)
 	}
-	feedsField := slices.ContainsFunc(p.derived, func(field derivedField) bool { return slices.Contains(field.columns, name) })
-	isLeftOut := item.IsReplication(name) || slices.Contains(p.input.RemoveFields, name)
-	return isLeftOut && !feedsField && !slices.Contains(p.input.RequiredFields, name)
+	isLeftOut := item.IsReplication(name) || p.isRemoved(p.newName(name))
+	return isLeftOut && !slices.Contains(p.readColumns, name) && !slices.Contains(p.required, p.newName(name))
+}
+
+func (r *rules) ignoresInDelete(name string) bool {
+	return !slices.Contains(r.keyColumns, name) && !slices.Contains(r.readColumns, name)
 }

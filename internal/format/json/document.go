@@ -175,6 +175,19 @@ func lookUp(row item.Item, wanted string) item.Value {
 	return item.Value{}
 }
 
+// keyColumn returns the value of a key column, or else of an attribute that stands in for it.
+func (d *Objects) keyColumn(row item.Item, name string) item.Value {
+	value := lookUp(row, name)
+	for i := 0; value.Kind() == item.KindAbsent && i < len(d.options.StandIns[name]); i++ {
+		value = lookUp(row, d.options.StandIns[name][i])
+	}
+	return value
+}
+
+func (d *Objects) isStandIn(name string) bool {
+	return slices.ContainsFunc(d.ownKeys, func(key string) bool { return slices.Contains(d.options.StandIns[key], name) })
+}
+
 // hasTypeTag reports whether a value is DynamoDB JSON, in any dialect.
 func hasTypeTag(value item.Value) bool {
 	return len(value.Members()) == 1 && item.KindOfDataPipelineTag(value.Members()[0].Name) != item.KindAbsent
@@ -183,7 +196,7 @@ func hasTypeTag(value item.Value) bool {
 // keyValue returns the first key column's value that is a scalar or has a type tag.
 func (d *Objects) keyValue(document item.Item) item.Value {
 	for _, name := range d.options.KeyColumns {
-		value := lookUp(document, name)
+		value := d.keyColumn(document, name)
 		if kind := value.Kind(); hasTypeTag(value) || (kind != item.KindAbsent && kind != item.KindMap) {
 			return value
 		}

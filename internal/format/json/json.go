@@ -17,6 +17,9 @@ import (
 // Options says how to tell rows from what surrounds them.
 type Options struct {
 	KeyColumns []string // An object that has these is a row.
+	// StandIns has the key columns that expressions read, which may hold any value. With each
+	// come the names of other attributes that can take its place.
+	StandIns   map[string][]string
 	Selection  format.Selection
 	LabelField string // If set, the attribute that takes the label of a row.
 	Deletes    bool   // The load deletes, so DeleteRequest entries are rows.

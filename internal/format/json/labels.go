@@ -36,7 +36,7 @@ func (d *Objects) labelValue(label string, isExact bool) item.Value {
 }
 
 func (d *Objects) hasKey(row item.Item) bool {
-	lacks := func(name string) bool { return lookUp(row, name).Kind() == item.KindAbsent }
+	lacks := func(name string) bool { return d.keyColumn(row, name).Kind() == item.KindAbsent }
 	return len(d.ownKeys) > 0 && !slices.ContainsFunc(d.ownKeys, lacks)
 }
 

@@ -158,7 +158,9 @@ func (f *file) outlineObject(path string, depth int) (outline, error) {
 		isScalar := member.isScalar || (kind != '{' && kind != '[')
 		object.hasFields = object.hasFields || (member.groups == nil && !member.isRow)
 		switch {
-		case isKey && isScalar:
+		case isScalar && f.isStandIn(name):
+			object.isTyped, object.isRow = member.isScalar, true
+		case isKey && (isScalar || f.options.StandIns[name] != nil):
 			keys++
 			object.isTyped = member.isScalar
 			object.isRow = object.isRow || keys == len(f.ownKeys)

@@ -87,6 +87,9 @@ func (a *loadArguments) showKeys() types.Bool {
 // open finds the input and takes its digest.
 func (a *loadArguments) open(ctx context.Context, s *session.Session, options load.Options) (*load.Load, error) {
 	input, err := a.input(ctx)
+	if err == nil {
+		input, err = s.WithPseudonymKey(input)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +108,9 @@ func (a *loadArguments) validate(ctx context.Context, config tfsdk.Config, diags
 			diags.AddAttributeWarning(path.Root("on_conflict"), "`on_conflict` has no effect",
 				fmt.Sprintf("It applies to `insert` only. An `%s` load acts on the item that has a row's key, whoever wrote it.", a.action()))
 		}
+	}
+	if !a.Validate(summary, diags) {
+		return
 	}
 	// Terraform validates again once the rest is known.
 	if !inputKnown(config.Raw) {

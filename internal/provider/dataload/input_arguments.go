@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"terraform-provider-dynamodb/internal/provider/reshaping"
 	"terraform-provider-dynamodb/internal/provider/splice"
 	"terraform-provider-dynamodb/internal/provider/values"
 	"terraform-provider-dynamodb/internal/schema"
@@ -29,10 +30,9 @@ type inputArguments struct {
 	Encoding       types.String  `tfsdk:"encoding"`
 	CSV            types.Object  `tfsdk:"csv"`
 	Schema         types.Map     `tfsdk:"schema"`
-	DerivedFields  types.Map     `tfsdk:"derived_fields"`
-	RemoveFields   types.List    `tfsdk:"remove_fields"`
 	RequiredFields types.List    `tfsdk:"required_fields"`
 	LabelField     types.String  `tfsdk:"label_field"`
+	reshaping.Arguments
 }
 
 type csvArguments struct {
@@ -73,11 +73,11 @@ func (a *inputArguments) input(ctx context.Context) (in source.Input, err error)
 	in = source.Input{
 		Files: values.Strings(a.Files.Elements()), Content: a.Content.ValueStringPointer(),
 		Format: a.Format.ValueString(), Select: a.Select.ValueString(), Encoding: a.Encoding.ValueString(),
-		DerivedFields: values.StringMap(a.DerivedFields), RemoveFields: values.Strings(a.RemoveFields.Elements()),
 		RequiredFields: values.Strings(a.RequiredFields.Elements()), LabelField: a.LabelField.ValueString(),
 		CSV:    csv.options(),
 		Schema: map[string]schema.Type{},
 	}
+	a.AddTo(&in)
 	in.FromTable, err = a.fromTable(ctx)
 	if err != nil {
 		return in, err

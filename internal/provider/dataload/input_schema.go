@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-dynamodb/internal/provider/reshaping"
 )
 
 func loadInputSchemas() map[string]schema.Attribute {
@@ -38,9 +40,10 @@ func loadInputSchemas() map[string]schema.Attribute {
 		"encoding": text("The encoding of text files, such as `windows-1252`. The default is UTF-8, and a byte-order mark decides by itself."),
 		"schema": textsByName("Attribute names to types: `string`, `number`, `bool`, `binary`, `set(T)`, `list(T)`, `map(T)`, `object({...})`, `json`, `date`, `timestamp` or `epoch_seconds`. " +
 			"By default values load as they are, so CSV text stays text, except for table and index keys and the table's TTL attribute."),
-		"derived_fields": textsByName("Attributes to build from others, such as `{ PK = \"USER#{id}\" }`. A placeholder without a value leaves the attribute out, " +
-			"and one whose name no row has is an error. None by default."),
-		"remove_fields":   texts("Columns to leave out, after `derived_fields` has used them. None by default."),
+		"where":           text(reshaping.WhereDescription),
+		"derived_fields":  textsByName(reshaping.DerivedFieldsDescription),
+		"rename_fields":   textsByName(reshaping.RenameFieldsDescription),
+		"remove_fields":   texts(reshaping.RemoveFieldsDescription),
 		"required_fields": texts("Attributes without which a row is bad. Null and blank text count as missing. None by default."),
 		"label_field":     text("For JSON, YAML or `items` that map labels to rows, the attribute that takes each row's label. By default, labels are not loaded."),
 		"csv": schema.SingleNestedAttribute{

@@ -15,7 +15,9 @@ import (
 
 	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/connect"
+	"terraform-provider-dynamodb/internal/expression"
 	"terraform-provider-dynamodb/internal/load"
+	"terraform-provider-dynamodb/internal/source"
 	"terraform-provider-dynamodb/internal/storage"
 )
 
@@ -25,11 +27,12 @@ var ErrNotKnown = errors.New("will not be known until apply, and no request is s
 // Session is what the resources, data sources and actions of one provider
 // configuration share. Each Configure makes a new one.
 type Session struct {
-	Tables      PlannedTables
-	Ledger      Ledger
-	Loads       load.Coordinator
-	Files       storage.Store
-	DefaultTags types.Map // It is null if unset, and may be unknown in whole or in part.
+	Tables       PlannedTables
+	Ledger       Ledger
+	Loads        load.Coordinator
+	PseudonymKey expression.Key
+	Files        storage.Store
+	DefaultTags  types.Map // It is null if unset, and may be unknown in whole or in part.
 
 	// RefreshedLoads is set once a load has been refreshed, which Terraform never does while it applies.
 	RefreshedLoads atomic.Bool
@@ -99,6 +102,15 @@ func (s *Session) connect(ctx context.Context) (*connect.Connection, error) {
 		s.connection, s.signInErr = connection, err
 	}
 	return s.connection, s.signInErr
+}
+
+// WithPseudonymKey gives an input the provider's key, if the input needs it.
+func (s *Session) WithPseudonymKey(in source.Input) (source.Input, error) {
+	in, err := in.WithPseudonymKey(s.PseudonymKey)
+	if errors.Is(err, source.ErrNoPseudonymKey) && !s.Known() {
+		return in, fmt.Errorf("the provider's %s %w", s.unknownNames(), ErrNotKnown)
+	}
+	return in, err
 }
 
 func (s *Session) unknownNames() string {
