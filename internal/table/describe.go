@@ -75,9 +75,7 @@ func Names(ctx context.Context, api *dynamodb.Client) iter.Seq2[string, error] {
 
 // SharesItemsWith reports whether both are one table, or replicas of one global table.
 func (d *Description) SharesItemsWith(other *Description) bool {
-	hasReplicaThere := slices.ContainsFunc(d.raw.Replicas, func(replica types.ReplicaDescription) bool {
-		return aws.ToString(replica.RegionName) == other.Home.Region
-	})
+	_, hasReplicaThere := d.Settings.Replicas[other.Home.Region]
 	isReplica := hasReplicaThere && d.Home.Account == other.Home.Account && NameOf(d.ARN) == NameOf(other.ARN)
 	return isReplica || (d.ARN == other.ARN && d.Identity == other.Identity)
 }
