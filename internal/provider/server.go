@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -17,13 +18,16 @@ type frameworkServer interface {
 }
 
 // server is the framework's, with ways around it for large values.
-type server struct{ frameworkServer }
+type server struct {
+	frameworkServer
+	actions *sync.RWMutex // Each running action holds this for reading.
+}
 
 // NewServer returns the constructor that tf6server.Serve takes.
 func NewServer(version string) func() tfprotov6.ProviderServer {
 	return func() tfprotov6.ProviderServer {
 		framework, _ := providerserver.NewProtocol6(New(version)())().(frameworkServer)
-		return server{framework}
+		return server{framework, new(sync.RWMutex)}
 	}
 }
 
@@ -90,7 +94,24 @@ func (s server) PlanAction(ctx context.Context, req *tfprotov6.PlanActionRequest
 
 func (s server) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
 	ctx, _ = parkItems(ctx, req.ActionType, req.Config)
-	return s.frameworkServer.InvokeAction(ctx, req)
+	stream, err := s.frameworkServer.InvokeAction(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return &tfprotov6.InvokeActionServerStream{Events: func(send func(tfprotov6.InvokeActionEvent) bool) {
+		s.actions.RLock()
+		defer s.actions.RUnlock()
+		stream.Events(send)
+	}}, nil
+}
+
+// StopProvider interrupts all work, and then waits for the actions to clean up. Once it has
+// returned, the plugin library drops their errors, and Terraform would report success.
+func (s server) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+	resp, err := s.frameworkServer.StopProvider(ctx, req)
+	s.actions.Lock()
+	defer s.actions.Unlock()
+	return resp, err
 }
 
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
