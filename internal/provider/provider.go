@@ -14,6 +14,7 @@ import (
 
 	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/expression"
+	"terraform-provider-dynamodb/internal/provider/bulkputaction"
 	"terraform-provider-dynamodb/internal/provider/dataload"
 	"terraform-provider-dynamodb/internal/provider/exportaction"
 	"terraform-provider-dynamodb/internal/provider/functions"
@@ -91,5 +92,5 @@ func (*dynamoDBProvider) Functions(context.Context) []func() function.Function {
 }
 
 func (*dynamoDBProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{dataload.NewAction, exportaction.New}
+	return []func() action.Action{dataload.NewAction, exportaction.New, bulkputaction.New}
 }
