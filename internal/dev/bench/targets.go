@@ -27,6 +27,8 @@ var targets = []scenario{
 		t.noteMemory()
 	}},
 	{"action", []int{1_000_000}, action},
+	{"copy-table", []int{1_000_000}, copyTable},
+	{"s3-objects", []int{1_000_000}, loadFromS3},
 	{"boto3", []int{100_000}, boto3},
 	{"table-item", []int{1_000, 5_000}, tableItem},
 	{"table-cap", []int{100_000}, func(t *trial) {

@@ -128,11 +128,13 @@ func (t *trial) emptyTable() {
 }
 
 // floor creates the table, and times the floor's load of data into it.
-func (t *trial) floor(data rows) peer {
-	t.createTable()
+func (t *trial) floor(data rows) peer { return t.floorInto(tableName, data) }
+
+func (t *trial) floorInto(table string, data rows) peer {
+	must(emulator.CreateTable(t.ctx, emulator.Client(t.endpoint), table, t.keys))
 	writeRows(t.path("floor.csv"), data)
-	seconds := t.timed(exec.CommandContext(t.ctx, get(os.Executable()), floorCommand, t.endpoint, tableName, t.path("floor.csv")))
-	t.expect(data)
+	seconds := t.timed(exec.CommandContext(t.ctx, get(os.Executable()), floorCommand, t.endpoint, table, t.path("floor.csv")))
+	t.expectIn(table, data)
 	must(os.Remove(t.path("floor.csv")))
 	return peer{"floor", seconds}
 }
@@ -175,9 +177,11 @@ func (t *trial) timed(cmd *exec.Cmd) float64 {
 	return seconds
 }
 
-func (t *trial) expect(want ...rows) {
+func (t *trial) expect(want ...rows) { t.expectIn(tableName, want...) }
+
+func (t *trial) expectIn(table string, want ...rows) {
 	var got contents
-	for it := range t.db.Items(tableName) {
+	for it := range t.db.Items(table) {
 		got.add(it)
 	}
 	got.expect(want...)
