@@ -149,6 +149,22 @@ func TestRenamingAResourceNeverLosesItsTableByAccident(t *testing.T) {
 	f.table.Expect()
 }
 
+func TestATableIsNotDroppedWhileAResourceOfUnknownNameSaysToKeepItsOwn(t *testing.T) {
+	t.Parallel()
+	f := newTableFixture(t)
+	f.apply(idKey)
+	f.putItem()
+	f.Write("main.tf", later(1, f.table.Name)+`
+		resource "dynamodb_table" "renamed" {
+			name              = terraform_data.later.output
+			action_on_table   = "create_if_not_exists"
+			partition_key     = { name = "id" }
+			delete_on_destroy = false
+		}`)
+	f.ApplyFails().Expect("whose `name` is not known yet", "`moved`")
+	f.table.Expect(keptItem)
+}
+
 func TestRenamingATableOntoAnotherIsAPlanErrorWhoseAdviceWorks(t *testing.T) {
 	t.Parallel()
 	f := newTableFixture(t)

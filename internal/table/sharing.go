@@ -37,6 +37,14 @@ func Conflict(a, b Use) error {
 	return cmp.Or(a.takesFrom(b), b.takesFrom(a))
 }
 
+// Endangers reports why a table cannot be dropped while another resource, whose name is not known yet, says to keep its own.
+func (u Use) Endangers(unnamed Use) error {
+	if u.Drops && !u.Stays && unnamed.Keeps {
+		return errMayBeKept
+	}
+	return nil
+}
+
 func (u Use) manages() bool { return u.Action != None && u.Action != "" }
 
 func (u Use) takesFrom(other Use) error {
@@ -62,6 +70,8 @@ var (
 		"To drop it, take that argument off the other")
 	errKeptByLeaver = destroyBlockedError("one dynamodb_table would drop this table, and another, which is destroyed with it, has `delete_on_destroy = false`. " +
 		"To keep the table, first apply that argument to both. To drop it, first apply without that argument, or remove the other with `terraform state rm`")
+	errMayBeKept = errors.New("one dynamodb_table would drop this table, and another, whose `name` is not known yet, says `delete_on_destroy = false` for what may be the same table. " +
+		"If you have renamed a resource, add a `moved` block. Otherwise make the two changes in two applies")
 	errStillInUse = errors.New("a dynamodb_table that is destroyed or renamed would drop this table, which another one still names. " +
 		"If you have renamed a resource, add a `moved` block. To keep the table, first apply `delete_on_destroy = false` to the one that leaves")
 )

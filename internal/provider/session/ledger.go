@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -83,15 +84,22 @@ func (l *Ledger) Prior(id PlanID) *table.Prior {
 	return l.plans[id-1].prior
 }
 
+// UnknownName stands in SetUses for a name that may turn out to be any table's.
+const UnknownName = ""
+
 // SetUses notes what a plan means for each table name, in place of what was noted for it before.
 // It returns the first conflict with the plan of another resource.
 func (l *Ledger) SetUses(id PlanID, uses map[string]table.Use) (name string, conflict error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.plans[id-1].uses = uses
-	for _, name := range slices.Sorted(maps.Keys(uses)) {
-		for i, other := range l.plans {
-			if err := table.Conflict(uses[name], other.uses[name]); err != nil && PlanID(i+1) != id {
+	for i, other := range l.plans {
+		if PlanID(i+1) == id {
+			continue
+		}
+		for _, name := range slices.Concat(slices.Sorted(maps.Keys(uses)), slices.Sorted(maps.Keys(other.uses))) {
+			err := cmp.Or(table.Conflict(uses[name], other.uses[name]), uses[name].Endangers(other.uses[UnknownName]), other.uses[name].Endangers(uses[UnknownName]))
+			if err != nil {
 				return name, err
 			}
 		}

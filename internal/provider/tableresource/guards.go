@@ -161,7 +161,9 @@ func (p *planner) guardSharing(losses []table.Loss, arrives bool) {
 			Stays: true, Action: p.plan.action(), Arrives: arrives,
 			Deletes: p.plan.DeleteOnDestroy.ValueBool(), Keeps: p.config.saysKeep(),
 		}
-	} else if p.plan.Name.IsNull() {
+	} else if p.plan.Name.IsUnknown() {
+		uses[session.UnknownName] = table.Use{Keeps: p.config.saysKeep()}
+	} else {
 		uses[p.state.name()] = table.Use{Keeps: p.record.Keeps && !p.state.DeleteOnDestroy.ValueBool()}
 	}
 	for _, loss := range losses {
