@@ -1,4 +1,4 @@
-VERSION ?= 0.1.0
+VERSION ?= 0.2.0
 
 NAME     := terraform-provider-dynamodb
 MANIFEST := internal/dev/release/terraform-registry-manifest.json
