@@ -78,6 +78,7 @@ func (l *Load) ApplyOnce(ctx context.Context, target Target) (Result, error) {
 
 func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifest, approved *Summary, stateless bool) (Result, error) {
 	began := time.Now()
+	defer l.source.Close()
 	l.Progress.begin("Reading the input", 0)
 	set, err := l.changeSet(ctx, target, prior, stateless)
 	if err == nil {

@@ -19,20 +19,24 @@ const readersVersion = 1
 func (l *Load) fingerprint(target Target) string {
 	arguments := l.input
 	arguments.Content = nil // The digest of the bytes stands for it, and for the values in Items.
+	rowTarget, version := l.rowTarget(target), readersVersion
+	if l.source.IsSnapshot() {
+		rowTarget, version = source.Target{}, 0 // A snapshot is taken again only when an argument changes.
+	}
 	// These types hold only strings, numbers and collections of them, so this cannot fail.
 	encoded, _ := json.Marshal(struct {
 		Input  source.Input
 		Target source.Target
-	}{arguments, l.rowTarget(target)})
+	}{arguments, rowTarget})
 	sum := xxh3.Hash128(fmt.Appendf(encoded, "%d %s %q %q %q %q %t",
-		readersVersion, l.bytesDigest, arguments.Schema, l.Action, l.InitialOnly, l.RemoveAttributes, l.SkipBadRows))
+		version, l.bytesDigest, arguments.Schema, l.Action, l.InitialOnly, l.RemoveAttributes, l.SkipBadRows))
 	return fmt.Sprintf("%x", sum.Bytes())
 }
 
 // fingerprintToSave is empty if the next plan has to read the input whatever its fingerprint.
 func (l *Load) fingerprintToSave(set *ChangeSet, target Target) string {
 	digest, err := l.source.Digest()
-	if err != nil || digest != l.bytesDigest || set.counts[holdItem] > 0 {
+	if err != nil || digest != l.bytesDigest || (set.counts[holdItem] > 0 && !l.source.IsSnapshot()) {
 		return ""
 	}
 	return l.fingerprint(target)
@@ -50,7 +54,9 @@ func (l *Load) unchanged(target Target, prior *manifest.Manifest) *ChangeSet {
 	if slices.ContainsFunc(prior.Entries, needsWork) {
 		return nil
 	}
-	set.read = func(ctx context.Context) (*ChangeSet, error) { return l.changeSet(ctx, target, prior, false) }
+	if !l.source.IsSnapshot() {
+		set.read = func(ctx context.Context) (*ChangeSet, error) { return l.changeSet(ctx, target, prior, false) }
+	}
 	return set
 }
 

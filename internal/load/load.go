@@ -136,7 +136,9 @@ func (l *Load) index(ctx context.Context, target Target, stateless bool) (*input
 	if err != nil {
 		return nil, err
 	}
-	l.loads.saveIndex(id, index)
+	if !l.source.IsSnapshot() {
+		l.loads.saveIndex(id, index)
+	}
 	return index, nil
 }
 

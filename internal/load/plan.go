@@ -20,12 +20,21 @@ type Plan struct {
 	Warnings []Warning
 }
 
+// SnapshotReason is why a plan cannot read an input that is a table.
+const SnapshotReason = "The source table is read only in the apply"
+
+// ErrSnapshot means that the load has work, for which it must read such an input.
+var ErrSnapshot = errors.New(SnapshotReason)
+
 // Plan checks the whole input against the table's layout, and compares it with prior, which
 // is nil for a first load. After an error the plan may still have warnings that explain it.
 func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest) (plan Plan, err error) {
 	if set := l.unchanged(target, prior); set != nil {
 		plan.Warnings, err = l.loads.checkNeighbours(ctx, newMember(set, target.Identity, prior), target)
 		return plan, err
+	}
+	if l.source.IsSnapshot() {
+		return plan, ErrSnapshot
 	}
 	// The answer comes while the input is being read.
 	isEmpty := make(chan bool, 1)
@@ -61,6 +70,9 @@ func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest
 
 // PlanOnce is Plan for ApplyOnce. It reads no input where there would be nothing to say.
 func (l *Load) PlanOnce(ctx context.Context, target Target) ([]Warning, error) {
+	if l.source.IsSnapshot() {
+		return l.loads.planUnread(ctx, l.Options, target, nil, Unread{Reason: SnapshotReason})
+	}
 	isEmpty := l.tableIsEmpty(ctx, target)
 	if isEmpty && l.MaxDeletions == nil {
 		return nil, nil

@@ -17,6 +17,10 @@ type Unread struct {
 
 // PlanUnread plans a load whose input cannot be read yet. prior is nil for a first load.
 func (c *Coordinator) PlanUnread(ctx context.Context, options Options, target Target, prior *manifest.Manifest, unread Unread) ([]Warning, error) {
+	return c.table(options.Table).planUnread(ctx, options, target, prior, unread)
+}
+
+func (t *tableLoads) planUnread(ctx context.Context, options Options, target Target, prior *manifest.Manifest, unread Unread) ([]Warning, error) {
 	deletesKeys := unread.ActionUnknown || options.policy().writes == noItem
 	if startsAfresh(options.policy(), prior, target) {
 		if !deletesKeys || target.Fate == TableIsNew {
@@ -34,7 +38,7 @@ func (c *Coordinator) PlanUnread(ctx context.Context, options Options, target Ta
 		warnings = append(mayMoveWarning(destroy), warnings...)
 		set = set.withRemovalsOf(destroy)
 	}
-	_, err := c.table(options.Table).checkNeighbours(ctx, newMember(set, prior.TableIdentity, prior), target)
+	_, err := t.checkNeighbours(ctx, newMember(set, prior.TableIdentity, prior), target)
 	return warnings, err
 }
 

@@ -71,12 +71,13 @@ func batching(useBatch types.Bool) load.Batching {
 	return load.BatchNever
 }
 
-// showKeys is by default false for `items` and `content`, as Terraform never tells a provider which values are sensitive.
+// showKeys is by default true only for `files`. Terraform never tells a provider which values are sensitive,
+// and another table's keys may be.
 func (a *loadArguments) showKeys() types.Bool {
 	switch {
 	case !a.ShowKeys.IsNull():
 		return a.ShowKeys
-	case a.Items.IsNull() && a.Content.IsNull():
+	case a.Items.IsNull() && a.Content.IsNull() && a.FromTable.IsNull():
 		return types.BoolValue(true)
 	case a.Files.IsUnknown():
 		return types.BoolUnknown()

@@ -35,9 +35,9 @@ func (m *dataLoadModel) options() load.Options {
 
 func (m *dataLoadModel) defaultOnDrift() types.String {
 	switch {
-	case m.ActionOnData.IsUnknown():
+	case m.ActionOnData.IsUnknown(), m.FromTable.IsUnknown():
 		return types.StringUnknown()
-	case m.action() == load.Delete:
+	case m.action() == load.Delete, !m.FromTable.IsNull():
 		return types.StringValue(string(load.DriftIgnore))
 	}
 	return types.StringValue(string(load.DriftRepair))

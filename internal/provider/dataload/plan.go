@@ -173,6 +173,9 @@ func (p *planner) planLoad(ctx context.Context) error {
 	l.FollowsDestroy = p.leaving.Remove > 0
 	plan, err := l.Plan(ctx, *target, p.manifest)
 	p.warn(plan.Warnings)
+	if errors.Is(err, load.ErrSnapshot) {
+		return p.planUnread(ctx, view, load.SnapshotReason)
+	}
 	if err != nil {
 		return err
 	}

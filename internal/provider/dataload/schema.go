@@ -106,7 +106,7 @@ func loadArgumentSchemas(withDefaults bool) map[string]schema.Attribute {
 		"show_keys": schema.BoolAttribute{
 			Optional: true, Computed: withDefaults,
 			MarkdownDescription: "Whether attributes, warnings and errors may hold keys. If not, a row goes by its place, such as `items[3]`. " +
-				"The default is `true` for `files`, and `false` for `items` and `content`, where a key may be a sensitive value.",
+				"The default is `true` for `files`, and `false` for `items`, `content` and `from_table`, where a key may be a sensitive value.",
 		},
 		"max_read_units_per_second": schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: session.MaxReadUnitsDescription,
@@ -124,7 +124,7 @@ func loadLifecycleSchemas() map[string]schema.Attribute {
 	onDrift := oneOf("`repair`: a refresh compares the table with what was loaded, and the plan restores it. "+
 		"`error`: the plan fails instead, until the row equals the changed item. "+
 		"`ignore`: seed once. A refresh reads no items, an apply writes only the rows edited since, and an item that someone has changed is never deleted. "+
-		"The default is `repair`; for `delete` it is `ignore`, as the key may be in use again.",
+		"The default is `repair`; for `delete` it is `ignore`, as the key may be in use again, and so it is for `from_table`.",
 		string(load.DriftRepair), string(load.DriftError), string(load.DriftIgnore))
 	onDrift.Computed = true
 	return map[string]schema.Attribute{
