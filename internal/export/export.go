@@ -1,14 +1,13 @@
-// Package export writes a table to a file of DynamoDB JSON lines, the format of AWS's own exports.
+// Package export writes a table to a file in the order of its keys, as DynamoDB JSON lines or as YAML.
 package export
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,94 +16,123 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"terraform-provider-dynamodb/internal/bulk"
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/source"
+	"terraform-provider-dynamodb/internal/storage"
 )
 
 // Export writes one table to one file, once.
 type Export struct {
 	Path      string
 	Overwrite bool
+	Table     source.Target
+	Reshaping source.Input // Only its reshaping arguments count.
+
+	// Warnings is set by Run.
+	Warnings []string
 
 	items atomic.Int64
 }
 
-// Items is the number written so far. It may be called during Run.
+// Items is the number of items for the file so far. It may be called during Run.
 func (e *Export) Items() int64 { return e.items.Load() }
 
-// Run writes a hidden file beside Path, and gives it that name once it is whole.
-func (e *Export) Run(ctx context.Context, client *bulk.Client) error {
-	if err := e.checkPath(); err != nil {
-		return err
+// IsYAML reports whether an export to the path is YAML.
+func IsYAML(name string) bool {
+	extension := path.Ext(strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".zst"))
+	return extension == ".yaml" || extension == ".yml"
+}
+
+// encoding is how a file holds items.
+type encoding struct {
+	encode func(item.Item) ([]byte, error)
+	// empty is the file of a table without items, as a load takes zero bytes for a failed write.
+	empty string
+	// separator stands between two items once in about partBytes.
+	separator string
+}
+
+// A load parses each YAML document whole, and refuses a large one.
+const partBytes = 4 << 20
+
+var jsonLines = encoding{empty: "\n", encode: func(it item.Item) ([]byte, error) {
+	line := append(make([]byte, 0, 512), `{"Item":`...)
+	return append(it.AppendDynamoDBJSON(line), "}\n"...), nil
+}}
+
+// Run writes the file, which appears only once it is whole.
+func (e *Export) Run(ctx context.Context, client *bulk.Client, files *storage.Store) error {
+	as := jsonLines
+	if IsYAML(e.Path) {
+		as = yamlList(e.Table)
 	}
-	folder := filepath.Dir(e.Path)
-	if err := os.MkdirAll(folder, 0o750); err != nil {
-		return fmt.Errorf("cannot make the folder of `path`: %w", err)
-	}
-	partial, err := os.CreateTemp(folder, ".export-*.partial") // Only its owner can read it.
-	if err != nil {
-		return fmt.Errorf("cannot write in the folder of `path`: %w", err)
-	}
-	defer func() { _ = os.Remove(partial.Name()) }()
-	if err := errors.Join(e.write(ctx, client, partial), partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	// A link, unlike a rename, cannot replace a file that has appeared meanwhile.
-	// Not every file system has links, so a failure falls back on a check and a rename.
-	if !e.Overwrite {
-		if err := os.Link(partial.Name(), e.Path); err == nil {
-			return nil
+	return files.Create(ctx, e.Path, e.Overwrite, func(file io.Writer) error {
+		sorted := &sorter{runBytes: 16 << 20, fanIn: 32}
+		defer sorted.close()
+		if err := e.read(ctx, client, as, sorted); err != nil {
+			return err
 		}
-	}
-	if err := e.checkPath(); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), e.Path)
-}
-
-func (e *Export) checkPath() error {
-	existing, err := os.Lstat(e.Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && !os.IsPathSeparator(e.Path[len(e.Path)-1]):
-		return nil
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("cannot use `path`: %w", err)
-	case err != nil || !existing.Mode().IsRegular():
-		return fmt.Errorf("%s is a folder, a link or a device: `path` must name a file", e.Path)
-	case !e.Overwrite:
-		return fmt.Errorf("%s already exists: set `overwrite = true` to replace it, or choose another `path`", e.Path)
-	}
-	return nil
-}
-
-func (e *Export) write(ctx context.Context, client *bulk.Client, file io.Writer) error {
-	var compressor io.WriteCloser
-	switch strings.ToLower(filepath.Ext(e.Path)) {
-	case ".gz":
-		compressor = gzip.NewWriter(file)
-	case ".zst":
-		compressor, _ = zstd.NewWriter(file) // This fails only for a bad option.
-	default:
-		return e.writeLines(ctx, client, file)
-	}
-	return errors.Join(e.writeLines(ctx, client, compressor), compressor.Close())
-}
-
-func (e *Export) writeLines(ctx context.Context, client *bulk.Client, out io.Writer) error {
-	var writing sync.Mutex
-	err := client.Scan(ctx, func(items []item.Item) error {
-		var lines []byte
-		for _, it := range items {
-			lines = append(it.AppendDynamoDBJSON(append(lines, `{"Item":`...)), "}\n"...)
+		var compressor io.WriteCloser
+		switch strings.ToLower(path.Ext(e.Path)) {
+		case ".gz":
+			compressor = gzip.NewWriter(file)
+		case ".zst":
+			compressor, _ = zstd.NewWriter(file) // This fails only for a bad option.
+		default:
+			return e.write(ctx, file, as, sorted)
 		}
-		writing.Lock()
-		defer writing.Unlock()
-		e.items.Add(int64(len(items)))
-		_, err := out.Write(lines)
+		return errors.Join(e.write(ctx, compressor, as, sorted), compressor.Close())
+	})
+}
+
+// read sorts by the reshaped keys, since the order of the original ones would tell of masked values.
+func (e *Export) read(ctx context.Context, client *bulk.Client, as encoding, sorted *sorter) error {
+	scan := func(visit func(item.Item) error) error {
+		var turn sync.Mutex // Pages arrive side by side.
+		return client.Scan(ctx, func(items []item.Item) (err error) {
+			turn.Lock()
+			defer turn.Unlock()
+			for i := 0; i < len(items) && err == nil; i++ {
+				err = visit(items[i])
+			}
+			return err
+		})
+	}
+	keys := e.Table.Layout.Keys
+	partitionKey, sortKey := e.Reshaping.NewName(keys.Partition.Name), e.Reshaping.NewName(keys.Sort.Name)
+	report, err := source.Reshape(ctx, e.Reshaping, "an item", scan, func(row source.Row) error {
+		if row.Err != nil {
+			return row.Err
+		}
+		text, err := as.encode(row.Item)
+		if err != nil {
+			return fmt.Errorf("cannot encode an item: %w", err)
+		}
+		e.items.Add(1)
+		return sorted.add(ctx, record{row.Item.Get(partitionKey), row.Item.Get(sortKey), string(text)})
+	})
+	e.Warnings = report.Warnings
+	return err
+}
+
+func (e *Export) write(ctx context.Context, file io.Writer, as encoding, sorted *sorter) error {
+	out := bufio.NewWriterSize(file, format.ChunkBytes) // It keeps its first error for the next write, and for Flush.
+	if e.Items() == 0 {
+		_, _ = out.WriteString(as.empty)
+	}
+	inPart := 0
+	err := sorted.each(ctx, func(r record) error {
+		if inPart > partBytes {
+			_, _ = out.WriteString(as.separator)
+			inPart = 0
+		}
+		inPart += len(r.text)
+		_, err := out.WriteString(r.text)
 		return err
 	})
-	if err == nil && e.Items() == 0 {
-		// A load treats a file of zero bytes as a failed write, so an empty table gets a blank line.
-		_, err = io.WriteString(out, "\n")
+	if err != nil {
+		return err
 	}
-	return err
+	return out.Flush()
 }

@@ -21,9 +21,12 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/item/itemtest"
 	"terraform-provider-dynamodb/internal/source"
+	"terraform-provider-dynamodb/internal/storage"
 )
 
 var keys = item.KeySchema{Partition: item.KeyAttr{Name: "id", Kind: item.KindNumber}}
+
+var target = source.Target{Layout: item.Layout{Keys: keys}}
 
 func filled(t *testing.T, count int) *testenv.Table {
 	t.Helper()
@@ -53,13 +56,12 @@ func loadBack(t *testing.T, path string) []item.Item {
 		t.Fatal(err)
 	}
 	var items []item.Item
-	if _, err := input.Read(t.Context(), source.Target{Layout: item.Layout{Keys: keys}}, func(row source.Row) error {
+	if _, err := input.Read(t.Context(), target, func(row source.Row) error {
 		items = append(items, slices.Clone(row.Item))
 		return row.Err
 	}); err != nil {
 		t.Fatal(err)
 	}
-	slices.SortFunc(items, func(a, b item.Item) int { return item.Compare(a.Get("id"), b.Get("id")) })
 	return items
 }
 
@@ -76,12 +78,12 @@ func expectFolder(t *testing.T, folder string, want map[string]string) {
 	}
 }
 
-func TestALoadReadsAnExportBackExactly(t *testing.T) {
+func TestALoadReadsAnExportBackExactlyAndInKeyOrder(t *testing.T) {
 	t.Parallel()
 	table := filled(t, 120)
-	for name, magic := range map[string]string{"a.jsonl": `{"Item":{`, "a.json.gz": "\x1f\x8b", "a.jsonl.ZST": "\x28\xb5\x2f\xfd"} {
-		job := &export.Export{Path: filepath.Join(t.TempDir(), "new", name)}
-		if err := job.Run(t.Context(), clientOf(table, func() {})); err != nil {
+	for name, magic := range map[string]string{"a.jsonl": `{"Item":{`, "a.yaml": "- id: 0\n", "a.YML.gz": "\x1f\x8b", "a.json.gz": "\x1f\x8b", "a.jsonl.ZST": "\x28\xb5\x2f\xfd"} {
+		job := &export.Export{Table: target, Path: filepath.Join(t.TempDir(), "new", name)}
+		if err := job.Run(t.Context(), clientOf(table, func() {}), &storage.Store{}); err != nil {
 			t.Fatal(err)
 		}
 		written, _ := os.ReadFile(job.Path)
@@ -97,9 +99,53 @@ func TestALoadReadsAnExportBackExactly(t *testing.T) {
 
 func TestAnEmptyTableReadsBackAsNoRows(t *testing.T) {
 	t.Parallel()
-	job := &export.Export{Path: filepath.Join(t.TempDir(), "a.jsonl")}
-	if err := job.Run(t.Context(), clientOf(filled(t, 0), func() {})); err != nil || len(loadBack(t, job.Path)) != 0 {
-		t.Errorf("got %v", err)
+	for _, name := range []string{"a.jsonl", "a.yaml"} {
+		job := &export.Export{Table: target, Path: filepath.Join(t.TempDir(), name)}
+		if err := job.Run(t.Context(), clientOf(filled(t, 0), func() {}), &storage.Store{}); err != nil || len(loadBack(t, job.Path)) != 0 {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestALargeTableBecomesSeveralYAMLDocuments(t *testing.T) {
+	t.Parallel()
+	table := filled(t, 0)
+	for i := range 12 {
+		table.Put(item.Item{{Name: "id", Value: item.Int(int64(i))}, {Name: "text", Value: item.String(strings.Repeat("x", 390_000))}})
+	}
+	job := &export.Export{Table: target, Path: filepath.Join(t.TempDir(), "a.yaml")}
+	err := job.Run(t.Context(), clientOf(table, func() {}), &storage.Store{})
+	written, _ := os.ReadFile(job.Path)
+	if err != nil || strings.Count(string(written), "\n---\n") != 1 || !slices.EqualFunc(loadBack(t, job.Path), table.Items(), item.Item.Equal) {
+		t.Errorf("got %v, and %d bytes", err, len(written))
+	}
+}
+
+func TestAnExportIsReshapedOrNotWrittenAtAll(t *testing.T) {
+	t.Parallel()
+	table := filled(t, 0)
+	for i := range 4 {
+		table.Put(testenv.Item(t, fmt.Sprintf(`{"id":%d,"ssn":"SECRET"}`, i)))
+	}
+	type names = map[string]string
+	for want, in := range map[string]source.Input{
+		"- number: 7\n- number: 8\n- number: 9\n": {
+			Where: "id > 0", DerivedFields: names{"id": "{10 - id}"}, RenameFields: names{"id": "number"}, RemoveFields: []string{"ssn"},
+		},
+		`"snn", which no row has`: {RemoveFields: []string{"snn"}},
+		"in `ssn + 1`":            {DerivedFields: names{"n": "{ssn + 1}"}},
+	} {
+		folder := t.TempDir()
+		job := &export.Export{Table: target, Path: filepath.Join(folder, "a.yaml"), Reshaping: in}
+		err := job.Run(t.Context(), clientOf(table, func() {}), &storage.Store{})
+		switch {
+		case err == nil:
+			expectFolder(t, folder, names{"a.yaml": want})
+		case strings.Contains(err.Error(), want) && !strings.Contains(err.Error(), "SECRET"):
+			expectFolder(t, folder, nil)
+		default:
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
 
@@ -111,16 +157,16 @@ func TestAFileIsReplacedOnlyWhenAsked(t *testing.T) {
 		func() { _ = os.WriteFile(path, []byte("theirs"), 0o400) },
 		func() { t.Error("the table was read although the file exists") },
 	} {
-		if err := (&export.Export{Path: path}).Run(t.Context(), clientOf(table, meanwhile)); !strings.Contains(fmt.Sprint(err), "`overwrite = true`") {
+		if err := (&export.Export{Table: target, Path: path}).Run(t.Context(), clientOf(table, meanwhile), &storage.Store{}); !strings.Contains(fmt.Sprint(err), "`overwrite = true`") {
 			t.Errorf("got %v", err)
 		}
 		expectFolder(t, folder, map[string]string{"a.jsonl": "theirs"})
 	}
-	if err := (&export.Export{Path: path, Overwrite: true}).Run(t.Context(), clientOf(table, func() {})); err != nil || len(loadBack(t, path)) != 3 {
+	if err := (&export.Export{Table: target, Path: path, Overwrite: true}).Run(t.Context(), clientOf(table, func() {}), &storage.Store{}); err != nil || len(loadBack(t, path)) != 3 {
 		t.Errorf("got %v", err)
 	}
 	for _, notAFile := range []string{folder, filepath.Join(folder, "new") + "/"} {
-		if err := (&export.Export{Path: notAFile, Overwrite: true}).Run(t.Context(), nil); !strings.Contains(fmt.Sprint(err), "must name a file") {
+		if err := (&export.Export{Table: target, Path: notAFile, Overwrite: true}).Run(t.Context(), nil, &storage.Store{}); !strings.Contains(fmt.Sprint(err), "must name a file") {
 			t.Errorf("%s: got %v", notAFile, err)
 		}
 	}
@@ -129,7 +175,7 @@ func TestAFileIsReplacedOnlyWhenAsked(t *testing.T) {
 func TestAnInterruptedExportLeavesTheOldFileAndNoOther(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	job := &export.Export{Path: filepath.Join(folder, "a.jsonl.gz"), Overwrite: true}
+	job := &export.Export{Table: target, Path: filepath.Join(folder, "a.jsonl.gz"), Overwrite: true}
 	if err := os.WriteFile(job.Path, []byte("old"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -140,7 +186,7 @@ func TestAnInterruptedExportLeavesTheOldFileAndNoOther(t *testing.T) {
 		if calls.Add(1) == 10 {
 			interrupt()
 		}
-	}))
+	}), &storage.Store{})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

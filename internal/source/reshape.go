@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -134,6 +135,9 @@ func (in Input) WithPseudonymKey(key expression.Key) (Input, error) {
 	in.PseudonymKey = key
 	return in, r.checkKey(key)
 }
+
+// NewName returns the name that `rename_fields` gives an attribute.
+func (in Input) NewName(name string) string { return cmp.Or(in.RenameFields[name], name) }
 
 // Reshape applies the reshaping arguments of in to the items that scan visits, one at a time.
 // The rows that it gives to visit have no key.

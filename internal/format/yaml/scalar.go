@@ -109,7 +109,7 @@ func scalar(tag, text string, declared schema.Type) item.Value {
 		return item.Base64(strings.Join(strings.Fields(text), ""))
 	case tag == "!!null" && isNull(text):
 		return item.Null()
-	case wanted == item.KindString:
+	case wanted == item.KindString, tag == "!!str":
 		return item.String(text)
 	case isBool && (tag == "!!bool" || (tag == plainTag && wanted == item.KindBool)):
 		return item.Bool(truth)

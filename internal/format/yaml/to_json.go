@@ -96,6 +96,9 @@ func (w *yamlWriter) value(node *yaml.Node) error {
 		return w.set(node)
 	case node.Kind != yaml.ScalarNode:
 	case tag == "!!str", tag == "!!timestamp", tag == "" && node.Style&^yaml.FlowStyle != 0:
+		if strings.HasPrefix(node.Value, marker) {
+			return w.marked("!!str", node.Value) // Otherwise it would pass for a marker.
+		}
 		return w.quoted(node.Value)
 	case tag == "":
 		return w.plain(node.Value)
@@ -150,6 +153,8 @@ func (w *yamlWriter) members(node *yaml.Node, taken map[string]bool) error {
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			return w.origin.At(key.Line).Errorf("a name must be plain text; put text that starts with { or [ in quotes")
+		case key.Value == setMarker:
+			return w.origin.At(key.Line).Errorf("the name %q is not supported in YAML; use JSON", setMarker)
 		case isMergeKey(key) && resolve(pair[1]).Kind == yaml.SequenceNode:
 			merged = append(merged, resolve(pair[1]).Content...)
 		case isMergeKey(key):
