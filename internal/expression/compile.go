@@ -56,11 +56,15 @@ func (c *compiler) compile(syntax hclsyntax.Expression, use usage) *node {
 	inner := c.evaluatorOf(syntax, use)
 	n.evaluate = func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		value, diags := inner(ctx)
-		if len(diags) > 0 && !slices.ContainsFunc(diags, isFailure) {
-			value, diags = null, nil
-		}
 		c.charge(weight(value) + len(diags)*elementWeight)
-		return value, slices.DeleteFunc(diags, func(diag *hcl.Diagnostic) bool { return !isFailure(diag) })
+		if len(diags) == 0 {
+			return value, nil
+		}
+		diags = slices.DeleteFunc(diags, func(diag *hcl.Diagnostic) bool { return diag == noValue })
+		if len(diags) == 0 {
+			return null, nil
+		}
+		return cty.DynamicVal, diags
 	}
 	if isConstant && c.err == nil && (!c.UsesPseudonym || c.settings.Key != "") {
 		c.fold(n)
@@ -87,8 +91,6 @@ func (c *compiler) fold(n *node) {
 
 // noValue makes HCL give up a part that needs a null. The node around that part then gives null.
 var noValue = &hcl.Diagnostic{Severity: hcl.DiagError}
-
-func isFailure(diag *hcl.Diagnostic) bool { return diag != noValue }
 
 // needed compiles a part without which the part around it has no value.
 func (c *compiler) needed(syntax hclsyntax.Expression, wanted cty.Type, use usage) *node {
@@ -133,6 +135,7 @@ func (c *compiler) evaluatorOf(syntax hclsyntax.Expression, use usage) evaluator
 			return c.apply(e, operators[e.Op], use, e.LHS, e.RHS)
 		}
 		e.LHS, e.RHS = c.needed(e.LHS, cty.Bool, use), c.needed(e.RHS, cty.Bool, use)
+		return lazily(e)
 	case *hclsyntax.ConditionalExpr:
 		e.Condition = c.needed(e.Condition, cty.Bool, use)
 		e.TrueResult, e.FalseResult = c.compile(e.TrueResult, use), c.compile(e.FalseResult, use)
@@ -168,6 +171,22 @@ func (c *compiler) evaluatorOf(syntax hclsyntax.Expression, use usage) evaluator
 		return c.refuse(syntax, errors.New("this kind of expression is not supported"))
 	}
 	return syntax.Value
+}
+
+// lazily gives && and || the results that HCL would, but leaves out the right side if the left one decides.
+func lazily(e *hclsyntax.BinaryOpExpr) evaluator {
+	decisive := cty.BoolVal(e.Op == hclsyntax.OpLogicalOr)
+	return func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		left, leftDiags := e.LHS.Value(ctx)
+		if left == decisive {
+			return left, nil
+		}
+		right, rightDiags := e.RHS.Value(ctx)
+		if right == decisive {
+			return right, nil
+		}
+		return right, append(leftDiags, rightDiags...)
+	}
 }
 
 func isNull(syntax hclsyntax.Expression) bool { return hcl.ExprAsKeyword(syntax) == "null" }

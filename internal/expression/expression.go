@@ -33,8 +33,9 @@ type Expression struct {
 	alone    Path // It is set if the expression is nothing but a reference.
 	settings Settings
 
-	row  item.Item
-	work int
+	results memo
+	row     item.Item
+	work    int
 }
 
 // Reference is an attribute that an expression reads.
@@ -96,6 +97,9 @@ func (e *Expression) Value(row item.Item) (item.Value, error) {
 	if e.alone != nil {
 		return e.alone.Get(row), nil
 	}
+	if result, isKnown := e.results.find(e.References, row); isKnown {
+		return result, nil
+	}
 	e.row = row
 	value, diags := e.evaluate(e.root)
 	switch {
@@ -105,7 +109,9 @@ func (e *Expression) Value(row item.Item) (item.Value, error) {
 		// HCL's summaries are fixed texts, while its details quote values.
 		return item.Value{}, e.describe(diags[0], diags[0].Summary)
 	}
-	return toItem(value), nil
+	result := toItem(value)
+	e.results.add(result)
+	return result, nil
 }
 
 // Holds reports whether the expression is true of a row. One that has no value is not.

@@ -57,6 +57,7 @@ func TestExpressionsGiveWhatTerraformWould(t *testing.T) {
 		`merge(address, { zip = n, (cell) = 1 })`:                                              `{"Street":"High St","zip":7,"12":1}`,
 		`[max([n, 9]...), sum([n, cell, price]), length(name), length(address), -n % 4]`:       `[9,20.15,5,2,-3]`,
 		`[replace(name, "/A(.)/", "$1"), replace(name, " ", "_"), regex("[a-z]+", name)]`:      `[" da ","_Ada_","da"]`,
+		`[regex("(\\d+)-(x)?", at), regex("(?P<y>\\d+)", at).y, regexall("0\\d", at)]`:         `[["2031",null],"2031",["03","03","00","00"]]`,
 		`[formatdate("YYYY-MM", at), timeadd(at, "1h"), timecmp(at, at)]`:                      `["2031-03","2031-03-14T11:00:00Z",0]`,
 		`[alltrue([flag == true]), anytrue([n < 0]), one([n]), lookup({ a = 1 }, tags[1], 0)]`: `[true,false,7,1]`,
 		`[transpose({ x = tags }).a, matchkeys([1, 2, 3], tags, ["b"])]`:                       `[["x"],[1,3]]`,
@@ -72,7 +73,7 @@ func TestExpressionsGiveWhatTerraformWould(t *testing.T) {
 		// A missing attribute is null, and so is all that needs it.
 		`[missing, lower(none), missing + 1, "a${missing}", address.no.more, tags[9], join("", [name, missing])]`: `[null,null,null,null,null,null,null]`,
 		`[missing > 0 ? 1 : 2, [for x in missing : x], missing[*].a, !missing, missing > 0 && n > 0]`:             `[null,null,null,null,null]`,
-		`[missing > 0 || n > 0, missing > 0 && n < 0, missing == null, missing != "a"]`:                           `[true,false,true,true]`,
+		`[missing > 0 || n > 0, name > 0 && n < 0, missing == null, missing != "a"]`:                              `[true,false,true,true]`,
 		`[coalesce(lower(missing), "", cell), try(address.no, tonumber(name), n), can(missing), can(n)]`:          `["12",7,false,true]`,
 
 		// A row's text is only ever text.
@@ -220,4 +221,18 @@ func FuzzNoExpressionPanics(f *testing.F) {
 	}
 	row := document(f, sampleRow).Members()
 	f.Fuzz(func(_ *testing.T, text string) { _, _ = evaluate(text, row) })
+}
+
+func TestARowsResultDoesNotDependOnEarlierRows(t *testing.T) {
+	const text = `jsonencode([a, b])`
+	reused, _ := expression.Parse(text, settings)
+	long := strings.Repeat("x", 200)
+	for _, row := range []string{
+		`{"a":"1"}`, `{"a":1}`, `{"b":1}`, `{"a":"1","b":""}`, `{"a":"","b":"1"}`, `{"a":[1]}`, `{"a":[2]}`, `{"a":"` + long + `1"}`, `{"a":"` + long + `2"}`, `{"a":"1"}`,
+	} {
+		want, _ := evaluate(text, document(t, row).Members())
+		if got, err := reused.Value(document(t, row).Members()); err != nil || got != want {
+			t.Errorf("%s gave %v, %v", row, got, err)
+		}
+	}
 }

@@ -42,8 +42,8 @@ var functions = map[string]builtin{
 	"indent":      library(stdlib.IndentFunc).costing(indentCost),
 	"join":        library(stdlib.JoinFunc).costing(joinCost),
 	"lower":       textChange(strings.ToLower),
-	"regex":       library(stdlib.RegexFunc),
-	"regexall":    library(stdlib.RegexAllFunc),
+	"regex":       own(nil, cty.String, cty.String),
+	"regexall":    own(nil, cty.String, cty.String), // withPattern completes these two.
 	"replace":     library(stdlib.ReplaceFunc).costing(replaceCost),
 	"split":       library(stdlib.SplitFunc).costing(splitCost),
 	"startswith":  textTest(strings.HasPrefix),

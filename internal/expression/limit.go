@@ -16,7 +16,8 @@ const (
 	maxWork = 16 << 20
 
 	elementWeight = 64
-	// cty prints a fraction to compare or to hash it, which is slow.
+	numberWeight  = 128
+	// cty is slow to compare or to print the fractions in a collection.
 	fractionWeight = 1024
 )
 
@@ -38,16 +39,17 @@ func weight(value cty.Value) int {
 		return elementWeight
 	case kind == cty.String:
 		return elementWeight + len(value.AsString())
-	case kind == cty.Number && value.AsBigFloat().IsInt():
-		return elementWeight
 	case kind == cty.Number:
-		return fractionWeight
+		return numberWeight
 	case kind.IsCapsuleType():
 		return elementWeight + item.Item{{Value: toItem(value)}}.Size()
 	}
 	total := elementWeight
 	for key, element := range value.Elements() {
 		total += weight(element)
+		if element.Type() == cty.Number && element.IsKnown() && !element.IsNull() && !element.AsBigFloat().IsInt() {
+			total += fractionWeight
+		}
 		if key.Type() == cty.String {
 			total += len(key.AsString())
 		}

@@ -11,7 +11,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-var errPatternFromRow = errors.New("the pattern must be one quoted text, as a row's text is never used as a pattern")
+var (
+	errPatternFromRow = errors.New("the pattern must be one quoted text, as a row's text is never used as a pattern")
+	errNoMatch        = errors.New("the pattern does not match")
+)
 
 // withPattern fits a builtin to the format or the regular expression that its call has.
 func withPattern(e *hclsyntax.FunctionCallExpr, b builtin) (builtin, error) {
@@ -24,9 +27,7 @@ func withPattern(e *hclsyntax.FunctionCallExpr, b builtin) (builtin, error) {
 		case strings.HasPrefix(e.Name, "format"):
 			return withFormat(b, pattern, e)
 		}
-		re, err := compileRegex(pattern)
-		b.cost = func(args []cty.Value) int { return re.cost(args[1].AsString(), e.Name == "regexall", elementWeight) }
-		return b, err
+		return findMatches(b, pattern, e.Name == "regexall")
 	case "replace":
 		pattern, _ := quoted(e.Args, 1)
 		if len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
@@ -156,6 +157,48 @@ func (re regex) cost(text string, findsAll bool, eachMatch int) int {
 		return worst
 	}
 	return product(len(re.FindAllStringIndex(text, maxWork/each+1))+1, each)
+}
+
+// findMatches is regex() and regexall(). cty's own would compile the pattern twice for each row.
+func findMatches(b builtin, pattern string, findsAll bool) (builtin, error) {
+	re, err := compileRegex(pattern)
+	b.cost = func(args []cty.Value) int { return re.cost(args[1].AsString(), findsAll, elementWeight) }
+	b.run = func(args []cty.Value) (cty.Value, error) {
+		text := args[1].AsString()
+		if findsAll {
+			var matches []cty.Value
+			for _, bounds := range re.FindAllStringSubmatchIndex(text, -1) {
+				matches = append(matches, re.captured(text, bounds))
+			}
+			return cty.TupleVal(matches), nil
+		}
+		if bounds := re.FindStringSubmatchIndex(text); bounds != nil {
+			return re.captured(text, bounds), nil
+		}
+		return null, errNoMatch
+	}
+	return b, err
+}
+
+// captured gives the whole match, or a list of its groups, or a map of its named groups.
+func (re regex) captured(text string, bounds []int) cty.Value {
+	groups, named := make([]cty.Value, len(bounds)/2), map[string]cty.Value{}
+	for i, name := range re.SubexpNames() {
+		groups[i] = null
+		if bounds[2*i] >= 0 {
+			groups[i] = cty.StringVal(text[bounds[2*i]:bounds[2*i+1]])
+		}
+		if name != "" {
+			named[name] = groups[i]
+		}
+	}
+	switch {
+	case len(groups) == 1:
+		return groups[0]
+	case len(named) > 0:
+		return cty.ObjectVal(named)
+	}
+	return cty.TupleVal(groups[1:])
 }
 
 // replaceMatches is replace() with a /pattern/. Only a quoted replacement may refer to groups, as $1 does.
