@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 
 	"terraform-provider-dynamodb/internal/dev/testenv/capacity"
 	"terraform-provider-dynamodb/internal/dev/testenv/emulator"
@@ -29,6 +30,7 @@ var targets = []scenario{
 	{"action", []int{1_000_000}, action},
 	{"copy-table", []int{1_000_000}, copyTable},
 	{"s3-objects", []int{1_000_000}, loadFromS3},
+	{"expressions", []int{1_000_000}, expressions},
 	{"boto3", []int{100_000}, boto3},
 	{"table-item", []int{1_000, 5_000}, tableItem},
 	{"table-cap", []int{100_000}, func(t *trial) {
@@ -87,6 +89,25 @@ func action(t *trial) {
 	t.noteTime("invoke", t.invoke("dynamodb_data_load.rows"), floor)
 	t.expect(t.rows(plain))
 	t.noteMemory()
+}
+
+// expressions times one load without and with three expressions a row.
+func expressions(t *trial) {
+	floor := t.floor(t.rows(plain))
+	t.emptyTable()
+	t.configureLoad("rows.csv", t.rows(plain), numbers)
+	without := t.apply(t.rows(plain))
+
+	t.emptyTable()
+	must(os.Remove(t.path("terraform.tfstate")))
+	t.configureLoad("rows.csv", t.rows(plain), numbers, `where = "brand != \"none\" && stock > 0"`,
+		`derived_fields = { category = "CAT#{upper(trimspace(category))}", brand = "{format(\"%06d\", stock)}" }`)
+	with := t.apply(t.rows(shape(plain).with(func(_ int, p *product) {
+		p.Category, p.Brand = "CAT#"+strings.ToUpper(p.Category), fmt.Sprintf("%06d", p.Stock)
+	})))
+	t.noteTime("first apply without them", without, floor)
+	t.noteTime("first apply with three a row", with, floor)
+	t.noteTime("what they add", max(with-without, 0), floor)
 }
 
 //go:embed batch_writer.py
