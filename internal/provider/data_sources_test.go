@@ -77,7 +77,7 @@ func TestDataSourcesInferASchemaAndReadStrictRows(t *testing.T) {
 				output "items" { value = local.i.items }
 				output "counts" { value = [local.i.item_count, local.i.dropped, local.i.failed_casts, data.dynamodb_items.some.item_count] }
 				output "alike" { value = [local.i.items == data.dynamodb_items.inferred.items, local.i.items[0].tags == toset(["x", "y"])] }
-				output "edited" { value = [data.dynamodb_items.edited.items, length(data.dynamodb_items.edited.dropped), data.dynamodb_items.edited.dropped.id] }
+				output "edited" { value = [data.dynamodb_items.edited.items, data.dynamodb_items.edited.dropped] }
 				output "empty" { value = [data.dynamodb_table_schema.empty.schema, data.dynamodb_items.empty.items, data.dynamodb_items.empty.dynamodb_json] }
 			`, table.Name, tableHolding(t).Name))
 			w.Apply()
@@ -91,7 +91,7 @@ func TestDataSourcesInferASchemaAndReadStrictRows(t *testing.T) {
 					{"id":"c","v":3,"m":null,"tags":null,"é":null},{"id":"d","v":null,"m":null,"tags":null,"é":null}]`,
 				"counts": `[4,{},{"v":1},3]`,
 				"alike":  `[true,true]`,
-				"edited": `[[{"v":"9007199254740993","m":{"p":"x"},"tags":"[\"x\",\"y\"]","extra":null}],2,1]`,
+				"edited": `[[{"v":"9007199254740993","m":{"p":"x"},"tags":"[\"x\",\"y\"]","extra":null}],{"m.é":1}]`,
 				"empty":  `[{"id":"string"},[],"[]"]`,
 			})
 			w.ExpectEmptyPlan()

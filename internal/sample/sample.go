@@ -28,8 +28,9 @@ const (
 // A scan returns one partition key's items together, so its first items may all be
 // of one kind. Take reads a little of many segments, skips any partition that
 // fills a page, and comes back to those only when nothing else is left.
-func Take(ctx context.Context, client *bulk.Client, keys item.KeySchema, size int, visit func(item.Item) error) (complete bool, err error) {
-	s := &sampler{client: client, keys: keys, wanted: size, visit: visit}
+// If entities has an attribute, Take first looks for entities that this would miss.
+func Take(ctx context.Context, client *bulk.Client, keys item.KeySchema, entities Entities, size int, visit func(item.Item) error) (complete bool, err error) {
+	s := &sampler{client: client, keys: keys, wanted: size, visit: visit, found: map[item.Key]bool{}}
 	if size == 0 {
 		return true, s.takeAll(ctx)
 	}
@@ -40,11 +41,11 @@ func Take(ctx context.Context, client *bulk.Client, keys item.KeySchema, size in
 	if first.Last && len(first.Items) <= size {
 		return true, s.visitAll(first.Items)
 	}
-	segments := min(size, maxSegments)
-	for segment := range segments {
-		s.segments = append(s.segments, stream{PageRequest: bulk.PageRequest{Segment: segment, Segments: segments}})
+	if entities.Attribute != "" && keys.Sort.Name != "" {
+		err = s.findEntities(ctx, entities)
 	}
-	pageItems := s.pageSizeFor(segments)
+	s.segments = segmentsOf(min(size, maxSegments))
+	pageItems := s.pageSizeFor(len(s.segments))
 	for err == nil && !s.overflowed && len(s.segments) > 0 {
 		err = s.readRound(ctx, &s.segments, pageItems)
 	}
@@ -58,6 +59,7 @@ type sampler struct {
 	client *bulk.Client
 	keys   item.KeySchema
 	visit  func(item.Item) error
+	found  map[item.Key]bool // The search for entities has put these items in the sample.
 
 	wanted     int
 	overflowed bool     // More items were read than wanted, so the sample is not the whole table.
@@ -69,6 +71,14 @@ type sampler struct {
 type stream struct {
 	bulk.PageRequest
 	partition item.Value // If this is present, the stream ends where this partition does.
+}
+
+func segmentsOf(count int) []stream {
+	streams := make([]stream, count)
+	for segment := range streams {
+		streams[segment].PageRequest = bulk.PageRequest{Segment: segment, Segments: count}
+	}
+	return streams
 }
 
 func (s *sampler) takeAll(ctx context.Context) error {
@@ -96,6 +106,25 @@ func (s *sampler) pageSizeFor(streams int) int { return min(s.wanted/streams+1, 
 func (s *sampler) readRound(ctx context.Context, queue *[]stream, pageItems int) error {
 	streams := slices.Clone((*queue)[:min(len(*queue), maxSegments)])
 	*queue = (*queue)[len(streams):]
+	pages, err := s.readEach(ctx, streams, pageItems)
+	if err != nil {
+		return err
+	}
+	for i, page := range pages {
+		if !page.Last {
+			*queue = append(*queue, s.advance(streams[i], page))
+		}
+	}
+	items := slices.DeleteFunc(interleave(pages), s.wasFound)
+	s.overflowed = len(items) > s.wanted
+	if s.overflowed {
+		items = items[:s.wanted]
+	}
+	s.wanted -= len(items)
+	return s.visitAll(items)
+}
+
+func (s *sampler) readEach(ctx context.Context, streams []stream, pageItems int) ([]bulk.Page, error) {
 	pages := make([]bulk.Page, len(streams))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, from := range streams {
@@ -105,21 +134,7 @@ func (s *sampler) readRound(ctx context.Context, queue *[]stream, pageItems int)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	for i, page := range pages {
-		if !page.Last {
-			*queue = append(*queue, s.advance(streams[i], page))
-		}
-	}
-	items := interleave(pages)
-	s.overflowed = len(items) > s.wanted
-	if s.overflowed {
-		items = items[:s.wanted]
-	}
-	s.wanted -= len(items)
-	return s.visitAll(items)
+	return pages, group.Wait()
 }
 
 func (s *sampler) read(ctx context.Context, from stream) (bulk.Page, error) {
@@ -167,9 +182,13 @@ func (s *sampler) advance(from stream, page bulk.Page) stream {
 	}
 	if partition := page.Items[0].Get(s.keys.Partition.Name); s.partitionEnd(partition, page.Items) < 0 {
 		s.skipped = append(s.skipped, stream{from.PageRequest, partition})
-		from.After = bulk.After(item.Item{}.With(s.keys.Partition.Name, partition).With(s.keys.Sort.Name, lastSortKey(s.keys.Sort.Kind)))
+		from.After = after(s.keys, partition, lastSortKey(s.keys.Sort.Kind))
 	}
 	return from
+}
+
+func after(keys item.KeySchema, partition, sort item.Value) bulk.Cursor {
+	return bulk.After(item.Item{}.With(keys.Partition.Name, partition).With(keys.Sort.Name, sort))
 }
 
 func lastSortKey(kind item.Kind) item.Value {
@@ -179,8 +198,12 @@ func lastSortKey(kind item.Kind) item.Value {
 	case item.KindBinary:
 		return item.Binary(bytes.Repeat([]byte{0xff}, item.MaxSortKeyBytes))
 	default:
-		return item.String(strings.Repeat(string(utf8.MaxRune), item.MaxSortKeyBytes/utf8.UTFMax))
+		return lastStartingWith("")
 	}
+}
+
+func lastStartingWith(prefix string) item.Value {
+	return item.String(prefix + strings.Repeat(string(utf8.MaxRune), (item.MaxSortKeyBytes-len(prefix))/utf8.UTFMax))
 }
 
 // interleave takes the pages' items in turns, so that cutting off the end takes evenly from each page.

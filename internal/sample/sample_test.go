@@ -20,7 +20,8 @@ import (
 // partitioned is a table with a partition key for each of the sizes that it was made with.
 type partitioned struct {
 	*testenv.Table
-	keys item.KeySchema
+	keys     item.KeySchema
+	entities sample.Entities
 }
 
 func partitions(t *testing.T, endpoint string, sortKind item.Kind, padding int, sizes ...int) partitioned {
@@ -43,12 +44,13 @@ func partitions(t *testing.T, endpoint string, sortKind item.Kind, padding int, 
 	}
 	table := testenv.CreateTable(t, endpoint, keys)
 	table.Put(items...)
-	return partitioned{table, keys}
+	return partitioned{Table: table, keys: keys}
 }
 
 type taken struct {
 	keys        []item.Key
 	byPartition map[string]int
+	byEntity    map[string]int
 	complete    bool
 	calls       int64
 }
@@ -67,14 +69,15 @@ func (p partitioned) takeWith(t *testing.T, size int, options bulk.Options) take
 			return http.DefaultClient.Do(request)
 		})
 	})
-	got := taken{byPartition: map[string]int{}}
-	complete, err := sample.Take(t.Context(), bulk.New(api, p.Name, options), p.keys, size, func(it item.Item) error {
+	got := taken{byPartition: map[string]int{}, byEntity: map[string]int{}}
+	complete, err := sample.Take(t.Context(), bulk.New(api, p.Name, options), p.keys, p.entities, size, func(it item.Item) error {
 		key, err := p.keys.KeyOf(it)
 		if slices.Contains(got.keys, key) {
 			t.Errorf("%s was taken twice", p.keys.Format(key))
 		}
 		got.keys = append(got.keys, key)
 		got.byPartition[key.Partition()]++
+		got.byEntity[p.entities.Of(it)]++
 		return err
 	})
 	if err != nil {

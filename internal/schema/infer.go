@@ -37,6 +37,8 @@ type Inference struct {
 type tally struct {
 	counts     [item.KindInvalid + 1]int
 	setMembers [item.KindBinary + 1]int
+	numbers    numberRange
+	setNumbers numberRange
 	element    *tally            // of the lists
 	members    map[string]*tally // of the maps, until they have too many names
 	anyMember  *tally            // and from then on
@@ -47,7 +49,8 @@ func NewInference(keys []item.KeyAttr) *Inference { return &Inference{keys: keys
 
 // Add counts an item.
 func (in *Inference) Add(it item.Item) error {
-	if in.add(&in.root, item.Map(it)); in.paths > maxPaths {
+	in.add(&in.root, item.Map(it))
+	if in.paths > maxPaths {
 		return ErrTooManyPaths
 	}
 	return nil
@@ -58,6 +61,14 @@ func (in *Inference) Count() int { return in.root.counts[item.KindMap] }
 
 func (in *Inference) add(to *tally, value item.Value) {
 	to.counts[value.Kind()]++
+	if value.Kind() == item.KindNumber {
+		to.numbers.widen(rangeOf(value.Text()))
+	}
+	if value.Kind() == item.KindNumberSet {
+		for _, member := range value.Elements() {
+			to.setNumbers.widen(rangeOf(member.Text()))
+		}
+	}
 	if value.Kind().IsSet() {
 		to.setMembers[value.Kind().Member()] += len(value.Elements())
 		return
@@ -108,6 +119,8 @@ func (in *Inference) merge(to, from *tally) {
 	for kind, count := range from.setMembers {
 		to.setMembers[kind] += count
 	}
+	to.numbers.widen(from.numbers)
+	to.setNumbers.widen(from.setNumbers)
 	if from.element != nil {
 		in.merge(in.ensure(&to.element), from.element)
 	}
@@ -119,12 +132,58 @@ func (in *Inference) merge(to, from *tally) {
 	}
 }
 
+// union counts the values of several paths as one. It changes none of them.
+func union(tallies ...*tally) *tally {
+	var scratch Inference
+	all := &tally{}
+	for _, t := range tallies {
+		if t != nil {
+			scratch.merge(all, t)
+		}
+	}
+	return all
+}
+
+// allElements counts the elements of the lists together with the members of the sets.
+func (t *tally) allElements() *tally {
+	members := &tally{numbers: t.setNumbers}
+	copy(members.counts[:], t.setMembers[:])
+	return union(members, t.element)
+}
+
+// kinds lists the kinds that were seen, nulls aside.
+func (t *tally) kinds() []item.Kind {
+	return slices.DeleteFunc(slices.Clone(tieOrder), func(kind item.Kind) bool { return t.counts[kind] == 0 })
+}
+
+func (t *tally) total() (total int) {
+	for _, count := range t.counts {
+		total += count
+	}
+	return total
+}
+
+// rootOrKeys counts the items or, if there were none, one item that has only the keys.
+func (in *Inference) rootOrKeys() *tally {
+	if in.Count() > 0 {
+		return &in.root
+	}
+	root := &tally{members: map[string]*tally{}}
+	root.counts[item.KindMap] = 1
+	for _, key := range in.keys {
+		root.members[key.Name] = &tally{}
+		root.members[key.Name].counts[key.Kind] = 1
+	}
+	return root
+}
+
 // Attribute is what was found at one path.
 type Attribute struct {
 	Name       string // of an object's member
 	Path       string // such as address.zip, tags[] or scores.*
 	Type       Type
 	Nullable   bool           // null, or missing from its object, at least once
+	Mixed      bool           // of more than one type, nulls aside
 	Count      int            // of values, nulls included
 	TypeCounts map[string]int // by the name of their item.Kind
 	Parts      []Attribute    // an object's members by name, or a collection's one element
@@ -163,10 +222,9 @@ func describe(t *tally, path string) Attribute {
 	if t == nil {
 		t = &tally{} // the elements of lists that were all empty
 	}
-	a := Attribute{Path: path, Nullable: t.counts[item.KindNull] > 0, TypeCounts: map[string]int{}}
+	a := Attribute{Path: path, Nullable: t.counts[item.KindNull] > 0, Mixed: len(t.kinds()) > 1, Count: t.total(), TypeCounts: map[string]int{}}
 	for kind, count := range t.counts {
 		if count > 0 {
-			a.Count += count
 			a.TypeCounts[item.Kind(kind).String()] = count
 		}
 	}

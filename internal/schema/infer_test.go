@@ -35,13 +35,18 @@ func storedItems(t *testing.T, rows ...string) []item.Item {
 
 func infer(t rapid.TB, items []item.Item, keys ...item.KeyAttr) schema.Attribute {
 	t.Helper()
+	return inferenceOf(t, items, keys...).Result()
+}
+
+func inferenceOf(t rapid.TB, items []item.Item, keys ...item.KeyAttr) *schema.Inference {
+	t.Helper()
 	inference := schema.NewInference(keys)
 	for _, it := range items {
 		if err := inference.Add(it); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return inference.Result()
+	return inference
 }
 
 func describeAll(row schema.Attribute) []string {
@@ -160,16 +165,32 @@ func TestAnInferredSchemaIgnoresOrderParsesBackAndDropsNothing(t *testing.T) {
 	})
 }
 
-func TestJSONSchemaDescribesPlainItems(t *testing.T) {
-	row := infer(t, storedItems(t,
-		`!{"id":{"N":"1"},"b":{"B":"AQ=="},"s":{"SS":["x"]},"m":{"M":{"l":{"L":[{"BOOL":true}]}}}}`,
-		`!{"id":{"N":"2"},"s":{"SS":["y"]},"m":{"NULL":true}}`))
-	got, err := row.JSONSchema("things")
-	want := `{"$schema":"https://json-schema.org/draft/2020-12/schema","title":"things","type":"object","properties":{` +
-		`"b":{"type":["string","null"],"contentEncoding":"base64"},"id":{"type":"number"},` +
-		`"m":{"type":["object","null"],"properties":{"l":{"type":"array","items":{"type":"boolean"}}},"required":["l"]},` +
-		`"s":{"type":"array","items":{"type":"string"},"uniqueItems":true}},"required":["id","s"]}`
-	if err != nil || string(got) != want {
-		t.Errorf("got %s, %v\nwant %s", got, err, want)
+func TestAPathIsMixedIfItHasSeveralTypesBesidesNull(t *testing.T) {
+	var mixed []string
+	for _, found := range infer(t, storedItems(t, `{"a":1,"b":null,"l":[1,"x"],"m":{"k":1}}`, `{"a":"1","b":2,"m":{"k":[]}}`)).Descendants() {
+		if found.Mixed {
+			mixed = append(mixed, found.Path)
+		}
+	}
+	if diff := cmp.Diff([]string{"a", "l[]", "m.k"}, mixed); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEntitiesAreLimitedAndShareTheLimitOnPaths(t *testing.T) {
+	var many, wide schema.EntityInferences
+	for i := range 101 {
+		if err := many.Add(strconv.Itoa(i), nil); errors.Is(err, schema.ErrTooManyEntities) != (i == 100) {
+			t.Fatalf("entity %d: %v", i+1, err)
+		}
+	}
+	var it item.Item
+	for i := range 10_000 {
+		it = append(it, item.Attr{Name: strconv.Itoa(i), Value: item.Null()})
+	}
+	for i := range 51 {
+		if err := wide.Add(strconv.Itoa(i), it); errors.Is(err, schema.ErrTooManyPaths) != (i == 50) {
+			t.Fatalf("wide entity %d: %v", i+1, err)
+		}
 	}
 }

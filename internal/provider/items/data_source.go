@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"golang.org/x/text/unicode/norm"
 
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/provider/operation"
@@ -77,7 +78,8 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			},
 			"remove_fields": dsschema.SetAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Top-level attributes to take out of the schema. They stay in `dynamodb_json`. Default: none.",
+				MarkdownDescription: "Top-level attributes to keep out of state: no result has them, `dynamodb_json` and `dropped` included. " +
+					"A name that no item has gets a warning, or an error if it is a path into an attribute or differs from one only in case. Default: none.",
 			},
 			"index_name": dsschema.StringAttribute{
 				Optional:            true,
@@ -109,7 +111,7 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			},
 			"dynamodb_json": dsschema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The same items exactly as stored, as an array in DynamoDB JSON. As a load's `content`, it copies a small table.",
+				MarkdownDescription: "The same items exactly as stored, less `remove_fields`, as an array in DynamoDB JSON. As a load's `content`, it copies a small table.",
 			},
 		},
 	}
@@ -164,7 +166,7 @@ func (d *itemsDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 
 // read fills in every output but the rows, which it returns.
 func (d *itemsDataSource) read(ctx context.Context, model *itemsModel, diags *diag.Diagnostics) (tftypes.Value, error) {
-	client, layout, err := d.session.OpenForReading(ctx, model.TableName.ValueString(), model.IndexName.ValueString(), model.MaxReadUnits.ValueInt64())
+	client, described, err := d.session.OpenForReading(ctx, model.TableName.ValueString(), model.IndexName.ValueString(), model.MaxReadUnits.ValueInt64())
 	if err != nil {
 		return tftypes.Value{}, err
 	}
@@ -172,10 +174,11 @@ func (d *itemsDataSource) read(ctx context.Context, model *itemsModel, diags *di
 		Index:          model.IndexName.ValueString(),
 		PartitionValue: model.PartitionKeyValue.ValueStringPointer(),
 		Limit:          int(model.Limit.ValueInt64()),
-	}.Run(ctx, client, layout)
+	}.Run(ctx, client, described.Layout)
 	if err != nil {
 		return tftypes.Value{}, err
 	}
+	removeFields(&found, values.Strings(model.RemoveFields.Elements()), diags)
 	rowType, err := model.rowType(ctx, found, diags)
 	if err != nil || diags.HasError() {
 		return tftypes.Value{}, err
@@ -186,7 +189,7 @@ func (d *itemsDataSource) read(ctx context.Context, model *itemsModel, diags *di
 		rows[i] = item.Map(caster.Row(it, rowType))
 	}
 	model.ItemCount = types.Int64Value(int64(len(rows)))
-	model.Dropped, model.FailedCasts = caster.Dropped, caster.Failed
+	model.Dropped, model.FailedCasts = byNormalPath(caster.Dropped), byNormalPath(caster.Failed)
 	model.DynamoDBJSON = types.StringValue(dynamoDBJSONArray(found.Items))
 	return values.Typed(item.List(rows), schema.List(rowType))
 }
@@ -212,6 +215,15 @@ func (m *itemsModel) rowType(ctx context.Context, found query.Result, diags *dia
 		delete(fields, name)
 	}
 	return schema.Object(fields), nil
+}
+
+// byNormalPath adds up the counts of paths that Terraform normalises to one, of which it would keep any one.
+func byNormalPath(counts map[string]int) map[string]int {
+	sums := map[string]int{}
+	for stored, count := range counts {
+		sums[norm.NFC.String(stored)] += count
+	}
+	return sums
 }
 
 func dynamoDBJSONArray(items []item.Item) string {

@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"terraform-provider-dynamodb/internal/bulk"
-	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/table"
 )
 
@@ -26,16 +25,16 @@ func (s *Session) LimitsOf(found *table.Description, index string) *bulk.Limits 
 
 // OpenForReading finds a table, given by name or by ARN, that has to exist. The client is
 // for reading the index, if one is named. A maxReadUnits of zero is unset.
-func (s *Session) OpenForReading(ctx context.Context, name, index string, maxReadUnits int64) (*bulk.Client, item.Layout, error) {
+func (s *Session) OpenForReading(ctx context.Context, name, index string, maxReadUnits int64) (*bulk.Client, *table.Description, error) {
 	api, err := s.ClientFor(ctx, name)
 	if err != nil {
-		return nil, item.Layout{}, err
+		return nil, nil, err
 	}
 	found, err := table.WaitUsable(ctx, api, name)
 	if err != nil {
-		return nil, item.Layout{}, ExplainMissingTable(err, api)
+		return nil, nil, ExplainMissingTable(err, api)
 	}
-	return bulk.New(api, name, bulk.Options{Limits: s.LimitsOf(found, index), MaxReadUnits: float64(maxReadUnits)}), found.Layout, nil
+	return bulk.New(api, name, bulk.Options{Limits: s.LimitsOf(found, index), MaxReadUnits: float64(maxReadUnits)}), found, nil
 }
 
 // ExplainMissingTable adds advice to table.ErrNotFound, and returns any other error as it is.

@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
-	dsschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-dynamodb/internal/item"
@@ -31,16 +28,25 @@ type schemaDataSource struct {
 func New() datasource.DataSource { return &schemaDataSource{} }
 
 type inferredModel struct {
-	TableName    string                   `tfsdk:"table_name"`
-	SampleSize   types.Int64              `tfsdk:"sample_size"`
-	MaxReadUnits types.Int64              `tfsdk:"max_read_units_per_second"`
-	Schema       map[string]string        `tfsdk:"schema"`
-	Attributes   []inferredAttributeModel `tfsdk:"attributes"`
-	PartitionKey *inferredKeyModel        `tfsdk:"partition_key"`
-	SortKey      *inferredKeyModel        `tfsdk:"sort_key"`
-	SampledCount types.Int64              `tfsdk:"sampled_count"`
-	Complete     types.Bool               `tfsdk:"complete"`
-	JSONSchema   types.String             `tfsdk:"json_schema"`
+	TableName       string       `tfsdk:"table_name"`
+	SampleSize      types.Int64  `tfsdk:"sample_size"`
+	MaxReadUnits    types.Int64  `tfsdk:"max_read_units_per_second"`
+	EntityAttribute types.String `tfsdk:"entity_attribute"`
+	EntitySeparator types.String `tfsdk:"entity_separator"`
+
+	Schema       map[string]string           `tfsdk:"schema"`
+	Attributes   []inferredAttributeModel    `tfsdk:"attributes"`
+	Mixed        []string                    `tfsdk:"mixed"`
+	Entities     map[string]entityModel      `tfsdk:"entities"`
+	GlueColumns  []glueColumnModel           `tfsdk:"glue_columns"`
+	GlueMapping  map[string]string           `tfsdk:"glue_column_mapping"`
+	PartitionKey *keyModel                   `tfsdk:"partition_key"`
+	SortKey      *keyModel                   `tfsdk:"sort_key"`
+	Global       map[string]globalIndexModel `tfsdk:"global_secondary_indexes"`
+	Local        map[string]indexModel       `tfsdk:"local_secondary_indexes"`
+	SampledCount types.Int64                 `tfsdk:"sampled_count"`
+	Complete     types.Bool                  `tfsdk:"complete"`
+	JSONSchema   types.String                `tfsdk:"json_schema"`
 }
 
 type inferredAttributeModel struct {
@@ -51,7 +57,13 @@ type inferredAttributeModel struct {
 	TypeCounts map[string]int `tfsdk:"type_counts"`
 }
 
-type inferredKeyModel struct {
+type entityModel struct {
+	Count      int               `tfsdk:"count"`
+	Schema     map[string]string `tfsdk:"schema"`
+	JSONSchema string            `tfsdk:"json_schema"`
+}
+
+type glueColumnModel struct {
 	Name string `tfsdk:"name"`
 	Type string `tfsdk:"type"`
 }
@@ -62,64 +74,6 @@ func (*schemaDataSource) Metadata(_ context.Context, req datasource.MetadataRequ
 
 func (d *schemaDataSource) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
 	d.session = session.From(req.ProviderData)
-}
-
-func (*schemaDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	key := map[string]dsschema.Attribute{
-		"name": dsschema.StringAttribute{Computed: true, MarkdownDescription: "Name of the attribute."},
-		"type": dsschema.StringAttribute{Computed: true, MarkdownDescription: "`S`, `N` or `B`."},
-	}
-	resp.Schema = dsschema.Schema{
-		MarkdownDescription: "Infers a table's schema from a sample that is spread over its keys, and is the same for the same data.\n\n" +
-			"The most common type wins, for attributes, members and list elements alike. Nulls do not vote, and only nulls make a `string`. " +
-			"Ties go to `string`, `number`, `bool`, `binary`, map, list and set, in that order. Members are merged at every depth; " +
-			"a map with over 1,000 different member names is a `map(T)`. An empty table gives its keys. A sample with over 500,000 different paths is an error.",
-		Attributes: map[string]dsschema.Attribute{
-			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name or ARN of the table."},
-			"sample_size": dsschema.Int64Attribute{
-				Optional: true, Computed: true,
-				MarkdownDescription: "Number of items to look at; `0` reads the whole table. Default `1000`.",
-				Validators:          []validator.Int64{int64validator.Between(0, math.MaxInt32)},
-			},
-			"max_read_units_per_second": dsschema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: session.MaxReadUnitsDescription,
-			},
-			"schema": dsschema.MapAttribute{
-				Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "Type of each top-level attribute, ready for the `schema` of a load or of `dynamodb_items`.",
-			},
-			"attributes": dsschema.ListNestedAttribute{
-				Computed: true, MarkdownDescription: "Every path of the schema, by name, each before its parts.",
-				NestedObject: dsschema.NestedAttributeObject{Attributes: inferredAttributeSchema()},
-			},
-			"partition_key": dsschema.SingleNestedAttribute{Computed: true, Attributes: key, MarkdownDescription: "The table's partition key."},
-			"sort_key":      dsschema.SingleNestedAttribute{Computed: true, Attributes: key, MarkdownDescription: "The table's sort key, or null."},
-			"sampled_count": dsschema.Int64Attribute{Computed: true, MarkdownDescription: "Number of items in the sample."},
-			"complete": dsschema.BoolAttribute{
-				Computed: true, MarkdownDescription: "Whether the sample was the whole table. If not, a rare attribute may be missing.",
-			},
-			"json_schema": dsschema.StringAttribute{
-				Computed: true, MarkdownDescription: "The schema as a JSON Schema document (draft 2020-12) for the items as plain JSON.",
-			},
-		},
-	}
-}
-
-func inferredAttributeSchema() map[string]dsschema.Attribute {
-	return map[string]dsschema.Attribute{
-		"path": dsschema.StringAttribute{
-			Computed: true,
-			MarkdownDescription: "Such as `address.zip`, `tags[]` for the elements of a list or set, or `scores.*` for those of a `map(T)`. " +
-				"A name with a dot, bracket or quote in it is quoted.",
-		},
-		"type":     dsschema.StringAttribute{Computed: true, MarkdownDescription: "The type that won."},
-		"nullable": dsschema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it was ever null, or missing from its item or map."},
-		"count":    dsschema.Int64Attribute{Computed: true, MarkdownDescription: "Number of values seen, nulls included."},
-		"type_counts": dsschema.MapAttribute{
-			Computed: true, ElementType: types.Int64Type,
-			MarkdownDescription: "`count` by stored type: `string`, `number`, `bool`, `binary`, `null`, `map`, `list` or `set(T)`.",
-		},
-	}
 }
 
 func (d *schemaDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
@@ -135,38 +89,73 @@ func (d *schemaDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 		resp.Diagnostics.AddError(fmt.Sprintf("Cannot infer the schema of table %q", model.TableName), operation.Sentence(err))
 		return
 	}
+	if _, unnamed := model.Entities[""]; unnamed && len(model.Entities) == 1 {
+		resp.Diagnostics.AddAttributeWarning(path.Root("entity_attribute"), fmt.Sprintf("Found no entities in table %q", model.TableName),
+			fmt.Sprintf("No sampled item has text in %s. `entity_attribute` takes the exact name of a top-level attribute.", model.EntityAttribute))
+	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
 }
 
 func (d *schemaDataSource) infer(ctx context.Context, model *inferredModel) error {
-	client, layout, err := d.session.OpenForReading(ctx, model.TableName, "", model.MaxReadUnits.ValueInt64())
+	client, described, err := d.session.OpenForReading(ctx, model.TableName, "", model.MaxReadUnits.ValueInt64())
 	if err != nil {
 		return err
 	}
-	inference := schema.NewInference(layout.Keys.Attrs())
-	complete, err := sample.Take(ctx, client, layout.Keys, int(model.SampleSize.ValueInt64()), inference.Add)
-	if errors.Is(err, schema.ErrTooManyPaths) {
+	keys := described.Layout.Keys
+	entities := sample.Entities{Attribute: model.EntityAttribute.ValueString(), Separator: model.EntitySeparator.ValueString()}
+	whole, byEntity := schema.NewInference(keys.Attrs()), schema.EntityInferences{}
+	complete, err := sample.Take(ctx, client, keys, entities, int(model.SampleSize.ValueInt64()), func(it item.Item) error {
+		if err := whole.Add(it); err != nil || entities.Attribute == "" {
+			return err
+		}
+		return byEntity.Add(entities.Of(it), it)
+	})
+	switch {
+	case errors.Is(err, schema.ErrTooManyPaths):
 		return fmt.Errorf("%w: set a smaller `sample_size`", err)
-	} else if err != nil {
+	case errors.Is(err, schema.ErrTooManyEntities):
+		return fmt.Errorf("%w in %q: set `entity_separator` to what ends an entity's name, such as \"#\", or choose another `entity_attribute`", err, entities.Attribute)
+	case err != nil:
 		return err
 	}
+	model.Complete = types.BoolValue(complete)
+	model.setKeysAndIndexes(described.Settings)
+	return errors.Join(model.setWhole(whole), model.setEntities(byEntity.ByName))
+}
+
+func (m *inferredModel) setWhole(inference *schema.Inference) error {
 	row := inference.Result()
-	document, err := row.JSONSchema(model.TableName)
-	model.JSONSchema = types.StringValue(string(document))
-	model.Schema = values.TypeExpressions(row.Type)
-	model.PartitionKey, model.SortKey = inferredKey(layout.Keys.Partition), inferredKey(layout.Keys.Sort)
-	model.SampledCount, model.Complete = types.Int64Value(int64(inference.Count())), types.BoolValue(complete)
+	m.Schema, m.SampledCount = values.TypeExpressions(row.Type), types.Int64Value(int64(inference.Count()))
+	m.Mixed, m.GlueMapping = []string{}, map[string]string{}
 	for _, found := range row.Descendants() {
-		model.Attributes = append(model.Attributes, inferredAttributeModel{
+		m.Attributes = append(m.Attributes, inferredAttributeModel{
 			Path: found.Path, Type: found.Type.String(), Nullable: found.Nullable, Count: found.Count, TypeCounts: found.TypeCounts,
 		})
+		if found.Mixed {
+			m.Mixed = append(m.Mixed, found.Path)
+		}
 	}
+	for _, column := range inference.GlueColumns() {
+		m.GlueColumns = append(m.GlueColumns, glueColumnModel{Name: column.Name, Type: column.Type})
+		if column.Name != column.Attribute {
+			m.GlueMapping[column.Name] = column.Attribute
+		}
+	}
+	document, err := inference.JSONSchema(m.TableName)
+	m.JSONSchema = types.StringValue(values.NormalisationProofJSON(document))
 	return err
 }
 
-func inferredKey(key item.KeyAttr) *inferredKeyModel {
-	if key.Name == "" {
-		return nil
+func (m *inferredModel) setEntities(inferences map[string]*schema.Inference) error {
+	m.Entities = map[string]entityModel{}
+	for name, inference := range inferences {
+		document, err := inference.JSONSchema(name)
+		if err != nil {
+			return err
+		}
+		m.Entities[name] = entityModel{
+			Count: inference.Count(), Schema: values.TypeExpressions(inference.Result().Type), JSONSchema: values.NormalisationProofJSON(document),
+		}
 	}
-	return &inferredKeyModel{Name: key.Name, Type: key.Kind.Tag()}
+	return nil
 }

@@ -1,8 +1,12 @@
 package values
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"golang.org/x/text/unicode/norm"
 
 	"terraform-provider-dynamodb/internal/schema"
 )
@@ -47,10 +51,13 @@ func FromStringMap(texts map[string]string) types.Map {
 }
 
 // TypeExpressions spells the type of each member of a row as a `schema` argument takes it.
+// Of the names that Terraform normalises to one, the normal one counts, or else the first, as in a schema.Caster.
 func TypeExpressions(row schema.Type) map[string]string {
 	expressions := map[string]string{}
-	for name, member := range row.Members() {
-		expressions[name] = member.String()
+	for _, stored := range slices.Sorted(maps.Keys(row.Members())) {
+		if name := norm.NFC.String(stored); name == stored || expressions[name] == "" {
+			expressions[name] = row.Member(stored).String()
+		}
 	}
 	return expressions
 }
