@@ -46,6 +46,9 @@ resource "dynamodb_table" "copy" {
   action_on_table = "create_if_not_exists"
   partition_key   = data.dynamodb_table_schema.source.partition_key
   sort_key        = data.dynamodb_table_schema.source.sort_key
+
+  global_secondary_indexes = data.dynamodb_table_schema.source.global_secondary_indexes
+  local_secondary_indexes  = data.dynamodb_table_schema.source.local_secondary_indexes
 }
 
 resource "dynamodb_data_load" "copy" {

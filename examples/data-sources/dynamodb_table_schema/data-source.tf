@@ -9,9 +9,17 @@ resource "dynamodb_data_load" "staging" {
   schema     = data.dynamodb_table_schema.products.schema
 }
 
-output "attributes_of_mixed_type" {
-  value = {
-    for attribute in data.dynamodb_table_schema.products.attributes :
-    attribute.path => attribute.type_counts if length(attribute.type_counts) > 1
-  }
+output "paths_of_mixed_type" {
+  value = data.dynamodb_table_schema.products.mixed
+}
+
+# A single-table design, with sort keys such as ORDER#17 and PROFILE.
+data "dynamodb_table_schema" "shop" {
+  table_name       = "shop"
+  entity_attribute = "SK"
+  entity_separator = "#"
+}
+
+output "order_json_schema" {
+  value = data.dynamodb_table_schema.shop.entities["ORDER"].json_schema
 }

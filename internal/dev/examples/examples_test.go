@@ -30,6 +30,7 @@ func TestEveryExampleIsValid(t *testing.T) {
 			folders[path.Dir(file)] = append(folders[path.Dir(file)], filepath.Ext(file))
 		}
 	}
+	delete(folders, "glue-catalog") // It needs hashicorp/aws, which is slow to start, and its own test applies it.
 	for folder, extensions := range folders {
 		t.Run(folder, func(t *testing.T) {
 			t.Parallel()
