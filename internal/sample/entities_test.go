@@ -77,9 +77,9 @@ func TestRareEntitiesAreFoundBetweenAndBehindCommonOnes(t *testing.T) {
 func TestTheSearchForEntitiesIsBounded(t *testing.T) {
 	t.Parallel()
 	table := partitions(t, memdb.Start(t).URL, item.KindNumber, 0, slices.Repeat([]int{1}, 5000)...)
-	plain := table.take(t, 100)
+	plain := table.take(t, 990)
 	table.entities = sample.Entities{Attribute: "pk"}
-	if got := table.take(t, 100); got.calls-plain.calls > 500 || len(got.keys) != 100 {
+	if got := table.take(t, 990); got.calls-plain.calls > 500 || len(got.keys) != 990 {
 		t.Errorf("took %d items in %d calls, and a plain sample takes %d calls", len(got.keys), got.calls, plain.calls)
 	}
 }

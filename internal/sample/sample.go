@@ -100,7 +100,10 @@ func (s *sampler) visitAll(items []item.Item) error {
 }
 
 // pageSizeFor returns a page size at which that many streams together read more than is wanted.
-func (s *sampler) pageSizeFor(streams int) int { return min(s.wanted/streams+1, maxPageItems) }
+// The items that were found earlier may be among them.
+func (s *sampler) pageSizeFor(streams int) int {
+	return min((s.wanted+len(s.found))/streams+1, maxPageItems)
+}
 
 // readRound reads a page of each stream at the head of queue, and queues what is left of them.
 func (s *sampler) readRound(ctx context.Context, queue *[]stream, pageItems int) error {
