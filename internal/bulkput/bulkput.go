@@ -113,7 +113,8 @@ func (j *Job) Run(ctx context.Context, api *dynamodb.Client) error {
 	}
 	j.latest.Store(started.BulkOperationDescription)
 	arn := aws.ToString(started.BulkOperationDescription.BulkOperationArn)
-	switch err := j.wait(ctx, api, arn); {
+	err = j.wait(ctx, api, arn)
+	switch {
 	case err == nil:
 		return j.outcome(arn)
 	case ctx.Err() != nil:

@@ -52,7 +52,8 @@ func (s *snapshot) capture(ctx context.Context, in Input, target Target, kept *b
 	if err != nil {
 		return Report{}, err
 	}
-	if err := p.scanTable(s.open, s.origin); p.stopped != nil {
+	err = p.scanTable(s.open, s.origin)
+	if p.stopped != nil {
 		return Report{}, p.stopped
 	} else if err != nil {
 		return Report{}, printableError{fmt.Errorf("cannot read `from_table` %q: %w", in.FromTable.Name, err)}

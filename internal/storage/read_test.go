@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -158,9 +159,7 @@ func TestABucketIsReachedInItsOwnRegionWithoutTheRightToList(t *testing.T) {
 func cutAfter(w http.ResponseWriter, r *http.Request, moto http.Handler, length int) {
 	reply := httptest.NewRecorder()
 	moto.ServeHTTP(reply, r)
-	for name, values := range reply.Header() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), reply.Header())
 	w.WriteHeader(reply.Code)
 	_, _ = w.Write(reply.Body.Next(length))
 }
