@@ -1,5 +1,5 @@
 # Keeps a small table in staging equal to the one in production. The items pass through
-# state; for a large or a sensitive table, use the dynamodb_export action and load its file.
+# state; for a large or a sensitive table, use `from_table`, as in examples/masked-preview.
 
 terraform {
   required_providers {

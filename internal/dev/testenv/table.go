@@ -45,8 +45,8 @@ type Table struct {
 }
 
 // TableAt stands for the named table, which need not exist yet.
-func TableAt(t testing.TB, endpoint, name string) *Table {
-	return &Table{Name: name, Endpoint: endpoint, t: t, api: Client(endpoint)}
+func TableAt(t testing.TB, endpoint, name string, options ...func(*dynamodb.Options)) *Table {
+	return &Table{Name: name, Endpoint: endpoint, t: t, api: Client(endpoint, options...)}
 }
 
 // CreateTable creates an empty table with a name of its own.
