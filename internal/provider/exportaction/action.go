@@ -112,11 +112,11 @@ func (a *exportAction) run(ctx context.Context, model *exportModel, job *export.
 		return err
 	}
 	name := model.TableName.ValueString()
-	client, layout, err := a.session.OpenForReading(ctx, name, "", model.MaxReadUnits.ValueInt64())
+	client, described, err := a.session.OpenForReading(ctx, name, "", model.MaxReadUnits.ValueInt64())
 	if err != nil {
 		return err
 	}
-	job.Table.Layout = layout
+	job.Table.Layout = described.Layout
 	if export.IsYAML(job.Path) {
 		job.Table.TTLAttribute, err = a.ttlAttribute(ctx, name)
 		if err != nil {
