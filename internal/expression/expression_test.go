@@ -114,11 +114,11 @@ func TestParseRefusesWhatNoRowCouldMend(t *testing.T) {
 }
 
 func TestAnErrorQuotesNoValue(t *testing.T) {
-	row := document(t, `{"s":"SECRET","m":{"SECRET":1},"l":["SECRET","SECRET"],"huge":"1e999999999"}`).Members()
+	row := document(t, `{"s":"SECRET","m":{"SECRET":1},"l":["SECRET","SECRET"],"huge":"1e999999999"}`).Members().With("b", item.Binary([]byte("SECRET")))
 	for _, text := range []string{
 		`s + 1`, `tonumber(s)`, `tobool(s)`, `format("%d", s)`, `formatdate("YYYY", s)`, `timecmp(s, s)`, `parseint(s, 10)`, `jsondecode(s)`,
 		`regex("x", s)`, `{for x in l : x => 1}`, `s ? 1 : 2`, `true ? m : l`, `"a${m}"`, `try(s + 1, s - 1)`, `max(s...)`, `tomap({ a = m, b = s })`,
-		`huge + 1`, `format("%f", huge)`, `formatlist("%d", [huge])`, `sum([huge])`, `jsondecode(huge)`,
+		`jsonencode(b)`, `huge + 1`, `format("%f", huge)`, `formatlist("%d", [huge])`, `sum([huge])`, `jsondecode(huge)`,
 	} {
 		if _, err := evaluate(text, row); err == nil || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%s gave the error %v", text, err)

@@ -47,7 +47,7 @@ func pseudonym(key Key) builtin {
 		mac.Write(buffer)
 		buffer = mac.Sum(buffer[:0])
 		if value.Kind() == item.KindBinary {
-			return cty.CapsuleVal(binaryType, new(item.Binary(buffer))), nil
+			return cty.CapsuleVal(binaryType, &binaryValue{item.Binary(buffer)}), nil
 		}
 		high, low := binary.BigEndian.Uint64(buffer), binary.BigEndian.Uint64(buffer[8:])
 		// The first digit is never zero. The 1 that pads the second half is cut off again.

@@ -19,8 +19,13 @@ var (
 	null    = cty.NullVal(anyType)
 
 	// binaryType carries a binary value, or a set of them, which HCL has no type for.
-	binaryType = cty.Capsule("binary", reflect.TypeFor[item.Value]())
+	binaryType = cty.Capsule("binary", reflect.TypeFor[binaryValue]())
 )
+
+type binaryValue struct{ item.Value }
+
+// MarshalJSON keeps jsonencode() from printing an empty object.
+func (binaryValue) MarshalJSON() ([]byte, error) { return nil, errors.New("JSON has no binary values") }
 
 // HCL's numbers have this many bits, which is ample for 38 decimal digits.
 const precision = 512
@@ -36,7 +41,7 @@ func (e *Expression) fromItem(value item.Value) (cty.Value, error) {
 	case item.KindBool:
 		return cty.BoolVal(value.IsTrue()), nil
 	case item.KindBinary, item.KindBinarySet:
-		return cty.CapsuleVal(binaryType, new(value)), nil
+		return cty.CapsuleVal(binaryType, &binaryValue{value}), nil
 	case item.KindMap:
 		return e.fromMembers(value.Members())
 	case item.KindInvalid:
@@ -100,8 +105,8 @@ func toItem(value cty.Value) item.Value {
 	case kind == cty.Bool:
 		return item.Bool(value.True())
 	case kind.IsCapsuleType():
-		binary, _ := value.EncapsulatedValue().(*item.Value) // There is no other capsule.
-		return *binary
+		binary, _ := value.EncapsulatedValue().(*binaryValue) // There is no other capsule.
+		return binary.Value
 	case isSequence(value):
 		var elements []item.Value
 		for _, element := range value.Elements() {

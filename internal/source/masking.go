@@ -67,9 +67,13 @@ type expectation struct {
 // noteFound looks for the paths that no row has had yet. Columns are noted as their names are read.
 func (p *pipeline) noteFound(it item.Item) {
 	for _, wanted := range p.expectedPaths {
-		if !wanted.isMet && !p.seen[wanted.path.String()] {
+		switch {
+		case wanted.isMet:
+		case wanted.removes:
 			_, wanted.isMet = wanted.path.Set(it, item.Value{})
 			wanted.hadParent = wanted.hadParent || hasParent(it, wanted.path)
+		default:
+			wanted.isMet = wanted.path.Get(it).Kind() != item.KindAbsent
 		}
 	}
 }
@@ -121,7 +125,7 @@ func (p *pipeline) lookalikeFaults(it item.Item) (faults []error) {
 		name := it[i].Name
 		guarded, isKnown := p.lookalikes[name]
 		if !isKnown {
-			if !p.isMentioned(name) && !slices.ContainsFunc(p.derived, func(field *derivedField) bool { return field.path.Root() == name || field.name == name }) {
+			if !p.isDealtWith(name) {
 				guarded = p.guardedByFold[format.Fold(name)]
 			}
 			if len(p.lookalikes) < maxPlainNames {
@@ -134,4 +138,11 @@ func (p *pipeline) lookalikeFaults(it item.Item) (faults []error) {
 		}
 	}
 	return faults
+}
+
+// isDealtWith reports whether the arguments show that the user knows of the column. Under a
+// mask it is not enough to mention it, as `schema` or an expression may.
+func (p *pipeline) isDealtWith(name string) bool {
+	isDerived := slices.ContainsFunc(p.derived, func(field *derivedField) bool { return field.path.Root() == name || field.name == name })
+	return isDerived || p.isRemoved(p.newName(name)) || p.newName(name) != name || (p.isMentioned(name) && !p.masks)
 }

@@ -137,10 +137,14 @@ func TestNothingPassesAMaskByMistake(t *testing.T) {
 	}
 	email, street := names{"email": "{length(pseudonym(email))}"}, names{"at.street": "{length(pseudonym(at.street))}"}
 	checkReadings(t, map[string]reading{
-		"another case":         {files: csvFile("id,EMAIL\na,SECRET"), input: masking(email), rows: list{`email=36 id="a"`}},
-		"both cases":           {files: jsonFile(`{"id":"a","email":"x","E Mail":"SECRET"}`), input: masking(email), bad: list{`column "E Mail" differs only in case`}},
-		"both cases, removed":  {files: jsonFile(`{"id":"a","ssn":"x","SSN":"SECRET"}`), input: masking(nil, "ssn"), bad: list{`column "SSN" differs`}},
-		"a constant":           {files: csvFile("id,Email\na,SECRET"), input: masking(names{"email": "none"}), bad: list{`column "Email" differs`}},
+		"another case":          {files: csvFile("id,EMAIL\na,SECRET"), input: masking(email), rows: list{`email=36 id="a"`}},
+		"both cases":            {files: jsonFile(`{"id":"a","email":"x","E Mail":"SECRET"}`), input: masking(email), bad: list{`column "E Mail" differs only in case`}},
+		"both cases, removed":   {files: jsonFile(`{"id":"a","ssn":"x","SSN":"SECRET"}`), input: masking(nil, "ssn"), bad: list{`column "SSN" differs`}},
+		"a constant":            {files: csvFile("id,Email\na,SECRET"), input: masking(names{"email": "none"}), bad: list{`column "Email" differs`}},
+		"a constant, in schema": {files: csvFile("id,Email\na,SECRET"), schema: names{"Email": "string"}, input: masking(names{"email": "none"}), bad: list{"differs"}},
+		"a copy by another case": {
+			files: jsonFile(`{"id":"a","At":{"street":"SECRET"}}`), input: masking(names{"at.street": street["at.street"], "a": "{At.street}"}), fails: "which no row has",
+		},
 		"a misspelt field":     {files: csvFile("id,email"), input: masking(names{"emial": "{pseudonym(lower(email))}"}), fails: "the original would be written too"},
 		"one from a loop":      {files: csvFile("id,l"), input: masking(names{"k": "{[for x in l : pseudonym(x)]}"}), fails: "the original would be written too"},
 		"a misspelt source":    {files: csvFile("id,email\na,SECRET"), input: masking(names{"emial": `{try(pseudonym(emial), "")}`}), fails: "which no row has"},
