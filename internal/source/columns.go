@@ -18,11 +18,11 @@ var errRepeatedHeader = errors.New("the row repeats the header; remove it, or un
 type columns struct {
 	*pipeline
 	header       []string
-	loaded       []column // in the order of an item's attributes
-	unnamed      []int    // positions that must be empty
+	loaded       []column // They are in the order of an item's attributes.
+	unnamed      []int    // The cells at these positions must be empty.
 	keyPositions []int
 	cellNotation schema.Notation
-	scratch      item.Item // holds each row in turn
+	scratch      item.Item // It holds each row in turn.
 }
 
 type column struct {

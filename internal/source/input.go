@@ -22,7 +22,7 @@ type Input struct {
 	FromTable *FromTable
 
 	Format, Select, Encoding string
-	LabelField               string // the attribute that takes the label of a row
+	LabelField               string // This attribute takes the label of a row.
 	CSV                      CSVOptions
 	Schema                   map[string]schema.Type
 	Where                    string
@@ -35,9 +35,9 @@ type Input struct {
 
 // Literal is one element of `items`.
 type Literal struct {
-	Label string     // such as items[3] or items["a"]
-	Value item.Value // a map, or a string of JSON
-	Nulls []string   // the names that Value leaves out because they are null
+	Label string     // It reads like items[3] or items["a"].
+	Value item.Value // It is a map, or a string of JSON.
+	Nulls []string   // Value leaves these names out because they are null.
 
 	InMap  bool // `items` is a map, whose keys `label_field` can take.
 	MapKey string
@@ -49,9 +49,9 @@ type CSVOptions struct {
 	Escape, DateOrder, JSONCells                           string
 	Columns, NullValues                                    []string
 
-	Quote      *string // "" for none
-	HeaderRow  int     // the header's line, or 0 to search for it
-	FooterRows *int    // how many last rows to leave out; nil refuses a row of totals
+	Quote      *string // An empty string means that nothing quotes.
+	HeaderRow  int     // This is the header's line. At zero, the header is searched for.
+	FooterRows *int    // So many last rows are left out. If it is nil, a row of totals is refused.
 }
 
 // Check reports what is wrong with the arguments alone. It reads nothing.

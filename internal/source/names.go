@@ -12,9 +12,9 @@ import (
 
 // naming matches the names in an input to those of the table and of the arguments.
 type naming struct {
-	mentionedByKey map[string][]string // by format.NameKey
-	knownByKey     map[string][]string // the attributes that the load had before, likewise
-	seen           map[string]bool     // the mentioned names that a header or a row has had
+	mentionedByKey map[string][]string // Its keys come from format.NameKey.
+	knownByKey     map[string][]string // It has the attributes that the load had before, by format.NameKey.
+	seen           map[string]bool     // It has the mentioned names that a header or a row has had.
 }
 
 func newNaming(r *rules, target Target) naming {

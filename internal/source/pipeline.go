@@ -22,12 +22,12 @@ type pipeline struct {
 
 	// These hold for the current file.
 	folders       []folderColumn
-	neededColumns []string // the key columns that no folder gives
+	neededColumns []string // These are the key columns that no folder gives.
 	decimals      decimalCheck
 
-	plainNames map[string]string // names of records that stand for themselves
+	plainNames map[string]string // These names in records stand for themselves.
 	lastNames  []plainName
-	spelled    item.Item // the current row's values that placeholders use, as they are written or shown
+	spelled    item.Item // It has the current row's values for placeholders, as they are written or shown.
 
 	lookalikes map[string]string // It has, for each name so far, the guarded name that it resembles, or "".
 	costlyRows int
@@ -35,7 +35,7 @@ type pipeline struct {
 	rows     int  // This includes the rows that `where` leaves out.
 	hadNames bool // Some row could be read as far as its names.
 	report   Report
-	stopped  error // by the visitor, so no fault of the input's
+	stopped  error // The visitor or the context stopped the reading, so the input is not at fault.
 }
 
 func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) error) (*pipeline, error) {
@@ -149,7 +149,7 @@ func (p *pipeline) warn(warning string) {
 type decimalCheck struct {
 	seen     schema.DecimalMarks
 	accepted schema.DecimalMarks // This is what had been seen before the current row.
-	first    Place               // of the first number with a mark
+	first    Place               // The first number with a mark is here.
 }
 
 func (d *decimalCheck) check(row Place) error {

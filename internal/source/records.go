@@ -44,7 +44,7 @@ type plainName struct {
 	isMentioned bool
 }
 
-// How many plain names are remembered. Some inputs have new ones in every row.
+// Only so many plain names are remembered, as some inputs have new ones in every row.
 const maxPlainNames = 10_000
 
 // hasPlainNames reports whether each attribute keeps its name. Most rows repeat the names of the row before.
