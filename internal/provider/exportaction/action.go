@@ -52,7 +52,7 @@ func (a *exportAction) Configure(_ context.Context, req action.ConfigureRequest,
 func (*exportAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Writes a table to a file in the order of its keys, as YAML or as lines of DynamoDB JSON. " +
-			"A load reads the file back exactly. It appears whole or not at all. Needs Terraform 1.14 or later.",
+			"A load reads the file back exactly. It appears whole or not at all. The [guide](../guides/export.md) has the formats and the IAM actions. Needs Terraform 1.14 or later.",
 		Attributes: map[string]schema.Attribute{
 			"table_name": schema.StringAttribute{Required: true, MarkdownDescription: "Name or ARN of the table."},
 			"path": schema.StringAttribute{
