@@ -60,7 +60,7 @@ func (c *compiler) compile(syntax hclsyntax.Expression, use usage) *node {
 		if len(diags) == 0 {
 			return value, nil
 		}
-		diags = slices.DeleteFunc(diags, func(diag *hcl.Diagnostic) bool { return diag == noValue })
+		diags = slices.DeleteFunc(diags, func(diag *hcl.Diagnostic) bool { return diag == errNoValue })
 		if len(diags) == 0 {
 			return null, nil
 		}
@@ -89,8 +89,8 @@ func (c *compiler) fold(n *node) {
 	}
 }
 
-// noValue makes HCL give up a part that needs a null. The node around that part then gives null.
-var noValue = &hcl.Diagnostic{Severity: hcl.DiagError}
+// errNoValue makes HCL give up a part that needs a null. The node around that part then gives null.
+var errNoValue = &hcl.Diagnostic{Severity: hcl.DiagError}
 
 // needed compiles a part without which the part around it has no value.
 func (c *compiler) needed(syntax hclsyntax.Expression, wanted cty.Type, use usage) *node {
@@ -101,7 +101,7 @@ func (c *compiler) needed(syntax hclsyntax.Expression, wanted cty.Type, use usag
 		case diags.HasErrors():
 			return cty.DynamicVal, diags
 		case value.IsNull():
-			return cty.DynamicVal, hcl.Diagnostics{noValue}
+			return cty.DynamicVal, hcl.Diagnostics{errNoValue}
 		}
 		value, err := convertTo(wanted, value, "")
 		if err != nil {
@@ -220,7 +220,7 @@ func (c *compiler) loop(e *hclsyntax.ForExpr, use usage) {
 			return cty.True, nil
 		}
 		value, diags := condition.Value(ctx)
-		if slices.Contains(diags, noValue) {
+		if slices.Contains(diags, errNoValue) {
 			return cty.False, nil
 		}
 		return value, diags

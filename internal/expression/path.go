@@ -58,15 +58,15 @@ func (p Path) Under(root string) Path { return append(Column(root), p[1:]...) }
 func (p Path) HasWildcard() bool { return slices.Contains(p, step{everyElement, true}) }
 
 func (p Path) String() string {
-	text := p.Root()
+	parts := []string{p.Root()}
 	for _, s := range p[1:] {
 		if s.isIndex {
-			text += "[" + s.name + "]"
+			parts = append(parts, "[", s.name, "]")
 		} else {
-			text += "." + s.name
+			parts = append(parts, ".", s.name)
 		}
 	}
-	return text
+	return strings.Join(parts, "")
 }
 
 // Covers reports whether other is p or a part of it.

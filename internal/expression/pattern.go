@@ -78,7 +78,7 @@ func withFormat(b builtin, pattern string, e *hclsyntax.FunctionCallExpr) (built
 			return b, ErrTooCostly
 		}
 		positions = append(positions, next)
-		if !strings.Contains("vtsq", verb[4]) {
+		if !strings.ContainsAny(verb[4], "vtsq") {
 			numeric = append(numeric, next)
 		}
 		next++
