@@ -60,6 +60,7 @@ func TestAPlaceholderIsAColumnOrElseAnExpression(t *testing.T) {
 		"a key from either column": {files: csvFile("b\nx"), input: deriving(names{"id": "{coalesce(a, b)}"}, "b"), rows: list{`id="x"`}, warnings: list{`"a"`}},
 		"in a delete":              {files: csvFile("a,b\nX,y"), target: deleting(), input: deriving(names{"id": "{k}", "k": "{lower(a)}", "z": "{c + 1}"}), rows: list{`id="x"`}},
 		"a column that comes late": {files: jsonFile(`[{"id":"a"},{"id":"b","7":1}]`), input: deriving(names{"d": "{7}"}), fails: `write {row["7"]}`},
+		"a number sign":            {files: csvFile("id,Order\na,1"), input: deriving(names{"d": "{Order #}"}), fails: `"Order #", which no row has`},
 		"a misspelt function":      {files: csvFile("id\na"), input: deriving(names{"d": "{lowr(id)}"}), fails: `no function "lowr"`},
 		"a failure":                {files: csvFile("id,n\na,SECRET"), input: deriving(names{"d": "{n * 2}"}), bad: list{"id=a|p.csv:2: column \"d\": in `n * 2`"}},
 		"other text is not normalised": {

@@ -59,6 +59,8 @@ func parseTemplate(text string, settings expression.Settings) (template, error) 
 
 var (
 	callStart = regexp.MustCompile(`\b([a-z][a-z0-9]*)\(`)
+	// HCL would read Order # as the column Order and a comment.
+	numberSign = regexp.MustCompile(`^[^"\n]*#[^\n]*$`)
 	// These are not found in the names of columns.
 	surelyCode = regexp.MustCompile(`^row[\[.]|\{|&&|\|\||[=!<>]=|\b[a-z]\w*\((\)|.*")`)
 	// These are found in both, as in weight(kg) and in price / unit.
@@ -66,7 +68,8 @@ var (
 )
 
 func parsePlaceholder(text string, settings expression.Settings) (*placeholder, error) {
-	if hclsyntax.ValidIdentifier(text) && !slices.Contains([]string{"true", "false", "null"}, text) {
+	isWord := hclsyntax.ValidIdentifier(text) && !slices.Contains([]string{"true", "false", "null"}, text)
+	if isWord || numberSign.MatchString(text) {
 		return &placeholder{text: text}, nil
 	}
 	parsed, err := expression.Parse(text, settings)
