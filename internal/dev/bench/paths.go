@@ -129,6 +129,7 @@ func (t *trial) read(dataSource, argument, count string, want int) float64 {
 func export(t *trial) {
 	floor := t.floor(t.rows(plain))
 	t.noteTime("invoke", t.export(t.rows(plain)), floor)
+	t.noteMemory()
 }
 
 // export times an export, whose file must hold exactly the given rows.
