@@ -19,17 +19,18 @@ import (
 type fileFormat struct {
 	extensions []string
 	isText     bool
+	isSlow     bool
 	read       func(*pipeline, *format.Stream) error
 }
 
 const formatNames = "csv, json, yaml, xlsx or parquet"
 
 var formats = map[string]fileFormat{
-	"csv":     {[]string{".csv", ".tsv", ".txt"}, true, readCSV},
-	"json":    {[]string{".json", ".jsonl", ".ndjson"}, true, readJSON},
-	"yaml":    {[]string{".yaml", ".yml"}, true, readYAML},
-	"xlsx":    {[]string{".xlsx", ".xlsm"}, false, readXLSX},
-	"parquet": {[]string{".parquet"}, false, readParquet},
+	"csv":     {extensions: []string{".csv", ".tsv", ".txt"}, isText: true, read: readCSV},
+	"json":    {extensions: []string{".json", ".jsonl", ".ndjson"}, isText: true, read: readJSON},
+	"yaml":    {extensions: []string{".yaml", ".yml"}, isText: true, isSlow: true, read: readYAML},
+	"xlsx":    {extensions: []string{".xlsx", ".xlsm"}, isSlow: true, read: readXLSX},
+	"parquet": {extensions: []string{".parquet"}, read: readParquet},
 }
 
 // extension is the file's extension under that of any compression.

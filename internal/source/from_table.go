@@ -83,6 +83,23 @@ func (t *FromTable) ranges(key item.KeyAttr) ([]bulk.PageRequest, error) {
 	return ranges, nil
 }
 
+func (s *Source) readTable(ctx context.Context, target Target, visit func(Row) error) (Report, error) {
+	p, err := newPipeline(ctx, s.input, target, visit)
+	if err != nil {
+		return Report{}, err
+	}
+	origin := &format.Origin{Name: s.input.FromTable.String(), HasRows: true}
+	err = p.scanTable(s.openTable, origin)
+	switch {
+	case p.stopped != nil:
+		return Report{}, p.stopped
+	case err != nil:
+		return Report{}, printableError{fmt.Errorf("cannot read `from_table` %q: %w", s.input.FromTable.Name, err)}
+	}
+	p.report.noteInput(origin.Name, p.rows)
+	return p.report, p.checkUnseenNames()
+}
+
 // scanTable gives the pipeline the items of the source table, as they arrive.
 func (p *pipeline) scanTable(open TableOpener, origin *format.Origin) error {
 	from := p.input.FromTable

@@ -2,88 +2,97 @@ package source
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
+	"sync"
 
 	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/storage"
 )
 
-// snapshot is the rows of a source table. A table changes, and has no fixed order, so it is
-// read once and later readings replay that one. Only reshaped rows are kept.
-type snapshot struct {
-	open   TableOpener
-	origin *format.Origin
+var errNoRoomToRecord = errors.New("the rows cannot be kept for a second reading")
 
-	rows   *storage.Scratch // This is nil until the table has been read to its end.
-	report Report
+// reading visits the rows of an input.
+type reading func(visit func(Row) error) (Report, error)
+
+// recording keeps the rows of one whole reading, already reshaped, so that later readings can replay them.
+type recording struct {
+	mu      sync.Mutex
+	rows    *storage.Scratch // This is nil until the input has been read to its end.
+	origins []*format.Origin
+	report  Report
 }
 
-func (s *snapshot) read(ctx context.Context, in Input, target Target, visit func(Row) error) (Report, error) {
-	if s.rows != nil {
-		return s.report, s.replay(ctx, visit)
+func (r *recording) read(ctx context.Context, first reading, visit func(Row) error) (Report, error) {
+	r.mu.Lock()
+	if r.rows != nil {
+		r.mu.Unlock()
+		return r.report, r.replay(ctx, visit)
 	}
+	defer r.mu.Unlock()
 	rows, err := storage.NewScratch()
 	if err != nil {
-		return Report{}, err
+		return Report{}, errors.Join(errNoRoomToRecord, err)
 	}
-	s.report, err = s.capture(ctx, in, target, bufio.NewWriterSize(rows, format.ChunkBytes), visit)
-	if err != nil {
-		_ = rows.Close()
-		return Report{}, err
-	}
-	s.rows = rows
-	return s.report, nil
-}
-
-func (s *snapshot) capture(ctx context.Context, in Input, target Target, kept *bufio.Writer, visit func(Row) error) (Report, error) {
+	kept := bufio.NewWriterSize(rows, format.ChunkBytes)
 	var encoded []byte
-	p, err := newPipeline(ctx, in, target, func(row Row) error {
-		encoded = appendRow(encoded[:0], row)
+	r.report, err = first(func(row Row) error {
+		encoded = r.appendRow(encoded[:0], row)
 		if _, err := kept.Write(encoded); err != nil {
 			return err
 		}
 		return visit(row)
 	})
-	if err != nil {
+	if err := cmp.Or(err, kept.Flush()); err != nil {
+		_ = rows.Close()
 		return Report{}, err
 	}
-	err = p.scanTable(s.open, s.origin)
-	if p.stopped != nil {
-		return Report{}, p.stopped
-	} else if err != nil {
-		return Report{}, printableError{fmt.Errorf("cannot read `from_table` %q: %w", in.FromTable.Name, err)}
-	}
-	p.report.noteInput(s.origin.Name, p.rows)
-	return p.report, errors.Join(p.checkUnseenNames(), kept.Flush())
+	r.rows = rows
+	return r.report, nil
 }
 
-// A kept row starts with four numbers of four bytes: its line, and the lengths of its key, its error and its item.
-const rowHeaderBytes = 16
+// A recorded row starts with these numbers, of four bytes each. Its key, its error and its item follow.
+const (
+	originField = iota
+	lineField
+	nthField
+	fromCellsField
+	keyLengthField
+	errorLengthField
+	itemLengthField
+	headerFields
+)
 
-func appendRow(to []byte, row Row) []byte {
-	var cause string
-	if row.Err != nil {
-		cause = row.Err.Error()
+func (r *recording) appendRow(to []byte, row Row) []byte {
+	if len(r.origins) == 0 || r.origins[len(r.origins)-1] != row.Place.Origin {
+		r.origins = append(r.origins, row.Place.Origin)
 	}
-	to = append(to, make([]byte, rowHeaderBytes)...)
-	to = append(append(to, row.Key...), cause...)
+	header := [headerFields]int{originField: len(r.origins) - 1, lineField: int(row.Place.Line), nthField: int(row.Place.Nth), keyLengthField: len(row.Key)}
+	if row.FromCells {
+		header[fromCellsField] = 1
+	}
+	to = append(append(to, make([]byte, 4*headerFields)...), row.Key...)
+	if row.Err != nil {
+		cause := row.Err.Error()
+		to, header[errorLengthField] = append(to, cause...), len(cause)
+	}
 	itemStart := len(to)
 	to = row.Item.AppendBinary(to)
-	for i, number := range [...]int{int(row.Place.Line), len(row.Key), len(cause), len(to) - itemStart} {
+	header[itemLengthField] = len(to) - itemStart
+	for i, number := range header {
 		binary.LittleEndian.PutUint32(to[4*i:], uint32(number))
 	}
 	return to
 }
 
-func (s *snapshot) replay(ctx context.Context, visit func(Row) error) error {
-	kept := bufio.NewReaderSize(s.rows.Reader(), format.ChunkBytes)
-	header := make([]byte, rowHeaderBytes)
-	number := func(i int) int { return int(binary.LittleEndian.Uint32(header[4*i:])) }
+func (r *recording) replay(ctx context.Context, visit func(Row) error) error {
+	kept := bufio.NewReaderSize(r.rows.Reader(), format.ChunkBytes)
+	header := make([]byte, 4*headerFields)
+	field := func(i int) uint32 { return binary.LittleEndian.Uint32(header[4*i:]) }
 	var body []byte
 	for ctx.Err() == nil {
 		if _, err := io.ReadFull(kept, header); errors.Is(err, io.EOF) {
@@ -91,12 +100,16 @@ func (s *snapshot) replay(ctx context.Context, visit func(Row) error) error {
 		} else if err != nil {
 			return err
 		}
-		keyEnd, itemStart := number(1), number(1)+number(2)
-		body = append(body[:0], make([]byte, itemStart+number(3))...)
+		keyEnd := field(keyLengthField)
+		itemStart := keyEnd + field(errorLengthField)
+		body = append(body[:0], make([]byte, itemStart+field(itemLengthField))...)
 		if _, err := io.ReadFull(kept, body); err != nil {
 			return err
 		}
-		row := Row{Place: s.origin.At(number(0)), Key: item.Key(body[:keyEnd])}
+		row := Row{
+			Place: Place{Origin: r.origins[field(originField)], Line: field(lineField), Nth: field(nthField)},
+			Key:   item.Key(body[:keyEnd]), FromCells: field(fromCellsField) == 1,
+		}
 		if itemStart > keyEnd {
 			row.Err = errors.New(string(body[keyEnd:itemStart]))
 		} else {

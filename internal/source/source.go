@@ -22,10 +22,11 @@ import (
 
 // Source is an input whose files have been found. It can be read many times.
 type Source struct {
-	input    Input
-	files    []file
-	store    *storage.Store
-	snapshot *snapshot // It is nil unless the input is a table.
+	input     Input
+	files     []file
+	store     *storage.Store
+	openTable TableOpener
+	recording recording
 }
 
 // Access reaches the inputs that are not on this machine.
@@ -60,6 +61,19 @@ func (f file) open() (storage.File, error) {
 		return storage.Text(*f.content), nil
 	}
 	return f.store.Open(f.entry)
+}
+
+// size is zero if the file cannot be opened, which reading it then reports.
+func (f file) size() int64 {
+	if storage.IsS3(f.entry.Path) {
+		return f.entry.Size
+	}
+	raw, err := f.open()
+	if err != nil {
+		return 0
+	}
+	defer raw.Close()
+	return raw.Size()
 }
 
 // Target is the table that the rows must fit.
@@ -105,12 +119,10 @@ func Open(ctx context.Context, in Input, access Access) (*Source, error) {
 	if err := in.Check(); err != nil {
 		return nil, err
 	}
-	source := &Source{input: in, store: cmp.Or(access.Files, &storage.Store{})}
+	source := &Source{input: in, store: cmp.Or(access.Files, &storage.Store{}), openTable: access.OpenTable}
 	switch {
 	case in.Content != nil:
 		source.files = []file{{name: "content", content: in.Content}}
-	case in.FromTable != nil:
-		source.snapshot = &snapshot{open: access.OpenTable, origin: &format.Origin{Name: in.FromTable.String(), HasRows: true}}
 	case in.Files != nil:
 		files, err := findFiles(ctx, source.store, in)
 		if err != nil {
@@ -121,16 +133,15 @@ func Open(ctx context.Context, in Input, access Access) (*Source, error) {
 	return source, nil
 }
 
-// IsSnapshot reports whether the input is a table. The first Read reads the table, and later
-// ones replay its rows, so they must have the same Target. The digest says nothing about the items.
-func (s *Source) IsSnapshot() bool { return s.snapshot != nil }
+// IsSnapshot reports whether the input is a table. Its digest says nothing about the items.
+func (s *Source) IsSnapshot() bool { return s.input.FromTable != nil }
 
 // Close frees the temporary file of a snapshot, after which the source cannot be read.
 func (s *Source) Close() error {
-	if s.snapshot == nil || s.snapshot.rows == nil {
+	if !s.IsSnapshot() || s.recording.rows == nil {
 		return nil
 	}
-	return s.snapshot.rows.Close()
+	return s.recording.rows.Close()
 }
 
 // A path has no line end, and does not start as JSON does.
@@ -210,12 +221,39 @@ func fetch(ctx context.Context, store *storage.Store, files []file) error {
 	return nil
 }
 
-// Read visits every row, good or bad, in the same order each time. Its error is that
-// of visit, or says why the input as a whole cannot be read.
+// Read visits every row, good or bad, in the same order each time. Every call must have the
+// same Target, as the rows may be replayed. Its error is that of visit, or says why the input as a whole cannot be read.
 func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error) (Report, error) {
-	if s.snapshot != nil {
-		return s.snapshot.read(ctx, s.input, target, visit)
+	first := func(visit func(Row) error) (Report, error) { return s.readFiles(ctx, target, visit) }
+	switch {
+	case s.IsSnapshot():
+		// A table changes, and has no fixed order, so it is read only once.
+		first = func(visit func(Row) error) (Report, error) { return s.readTable(ctx, target, visit) }
+	case !s.isSlowToRead():
+		return first(visit)
 	}
+	report, err := s.recording.read(ctx, first, visit)
+	if errors.Is(err, errNoRoomToRecord) && !s.IsSnapshot() {
+		return first(visit)
+	}
+	return report, err
+}
+
+// Below this size, an input is not worth a temporary file.
+const minRecordedBytes = 256 << 10
+
+// isSlowToRead reports whether replaying the rows takes a small part of the time of reading them again.
+func (s *Source) isSlowToRead() bool {
+	var size int64
+	for _, f := range s.files {
+		if chosen, err := chooseFormat(s.input.Format, f.name); err == nil && chosen.isSlow {
+			size += f.size()
+		}
+	}
+	return size >= minRecordedBytes
+}
+
+func (s *Source) readFiles(ctx context.Context, target Target, visit func(Row) error) (Report, error) {
 	p, err := newPipeline(ctx, s.input, target, visit)
 	if err != nil {
 		return Report{}, err
