@@ -26,6 +26,7 @@ type Source struct {
 	files     []file
 	store     *storage.Store
 	openTable TableOpener
+	isSlow    bool
 	recording recording
 }
 
@@ -129,6 +130,7 @@ func Open(ctx context.Context, in Input, access Access) (*Source, error) {
 			return nil, printableError{err}
 		}
 		source.files = files
+		source.isSlow = source.isSlowToRead()
 	}
 	return source, nil
 }
@@ -229,7 +231,7 @@ func (s *Source) Read(ctx context.Context, target Target, visit func(Row) error)
 	case s.IsSnapshot():
 		// A table changes, and has no fixed order, so it is read only once.
 		first = func(visit func(Row) error) (Report, error) { return s.readTable(ctx, target, visit) }
-	case !s.isSlowToRead():
+	case !s.isSlow:
 		return first(visit)
 	}
 	report, err := s.recording.read(ctx, first, visit)
