@@ -80,7 +80,7 @@ func (s *ChangeSet) checkEmptiedFiles() error {
 	if len(emptied) == 0 {
 		return nil
 	}
-	return fmt.Errorf("there are no rows in %s, and loading that would delete %s. If that is what you want, take it out of `files`, or set `items = []`",
+	return fmt.Errorf("there are no rows in %s, and loading that would delete %s. If that is what you want, take it out of `files`, or make `items = []` the input",
 		printable(strings.Join(emptied, ", ")), Count(s.counts[removeItem], "item"))
 }
 

@@ -115,7 +115,7 @@ func TestAReadThatWasCutShortIsNeverReplayed(t *testing.T) {
 	if _, err := opened.Read(t.Context(), byUserAndOrder, func(source.Row) error { return stop }); !errors.Is(err, stop) {
 		t.Fatalf("got %v", err)
 	}
-	s.proxy.Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.AccessDenied, "Scan").Times(1)})
+	s.proxy.Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.AccessDenied, "Scan")})
 	_, _, err := s.read(opened)
 	expectParts(t, "error", list{fmt.Sprint(err)}, list{"cannot read `from_table`"})
 	s.proxy.Set(faultproxy.Faults{})
