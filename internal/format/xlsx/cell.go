@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"encoding/xml"
 	"errors"
 	"regexp"
 	"strconv"
@@ -30,20 +29,20 @@ var (
 	errFormulaError = errors.New("the cell holds a formula's error; correct it, or list it in `csv.null_values`")
 )
 
-func readStoredCell(tokens *xmlTokens, start xml.StartElement) (storedCell, error) {
-	stored := storedCell{kind: attribute(start, "t")}
-	err := tokens.children(func(child xml.StartElement) (err error) {
-		switch child.Name.Local {
+func readStoredCell(tokens *xmlTokens, start element) (storedCell, error) {
+	stored := storedCell{kind: start.t}
+	err := tokens.children(func(child element) (err error) {
+		switch child.name {
 		case "is":
 			stored.hasValue = true
 			stored.content, err = readRichText(tokens)
 			return err
 		case "v":
-			text, err := tokens.appendText(nil)
-			stored.content, stored.hasValue = string(text), true
+			err = tokens.gather()
+			stored.content, stored.hasValue = tokens.take(), true
 			return err
 		}
-		stored.hasFormula = stored.hasFormula || child.Name.Local == "f"
+		stored.hasFormula = stored.hasFormula || child.name == "f"
 		return tokens.skip()
 	})
 	return stored, err
@@ -56,7 +55,7 @@ func (b *workbook) lacksResult(stored storedCell) bool {
 	return !stored.hasValue || (stored.content == "" && stored.kind != "str") || (b.needsCalculation && isPlaceholder)
 }
 
-func (b *workbook) readCell(tokens *xmlTokens, start xml.StartElement) (cell, error) {
+func (b *workbook) readCell(tokens *xmlTokens, start element) (cell, error) {
 	stored, err := readStoredCell(tokens, start)
 	if err != nil {
 		return cell{}, err
@@ -68,7 +67,7 @@ func (b *workbook) readCell(tokens *xmlTokens, start xml.StartElement) (cell, er
 	if stored.content == "" {
 		return cell{}, nil
 	}
-	styled := b.formatOf(attribute(start, "s"))
+	styled := b.formatOf(start.s)
 	switch stored.kind {
 	case "inlineStr":
 		return styled.textCell(stored.content), nil
@@ -93,20 +92,20 @@ func (b *workbook) readCell(tokens *xmlTokens, start xml.StartElement) (cell, er
 
 // readRichText joins the runs of a string, without their pronunciation guides.
 func readRichText(tokens *xmlTokens) (string, error) {
-	var text []byte
-	var collect func(xml.StartElement) error
-	collect = func(start xml.StartElement) (err error) {
-		switch start.Name.Local {
+	err := gatherRuns(tokens)
+	return unescapeCell(tokens.take()), err
+}
+
+func gatherRuns(tokens *xmlTokens) error {
+	return tokens.children(func(start element) error {
+		switch start.name {
 		case "t":
-			text, err = tokens.appendText(text)
-			return err
+			return tokens.gather()
 		case "r":
-			return tokens.children(collect)
+			return gatherRuns(tokens)
 		}
 		return tokens.skip()
-	}
-	err := tokens.children(collect)
-	return unescapeCell(string(text)), err
+	})
 }
 
 var (

@@ -2,7 +2,6 @@
 package xlsx
 
 import (
-	"encoding/xml"
 	"strconv"
 
 	"terraform-provider-dynamodb/internal/format"
@@ -60,10 +59,10 @@ func (b *workbook) eachRow(sheet sheet, visit func(*format.Cells) error) error {
 	from := &format.Origin{Name: b.name + ", sheet " + strconv.Quote(sheet.Name), HasRows: true}
 	row := format.Cells{Place: from.At(0)}
 	err := b.readPart(sheet.path, func(tokens *xmlTokens) error {
-		return tokens.each("row", func(start xml.StartElement) error {
+		return tokens.each("row", func(start element) error {
 			tokens.budget.Renew()
 			row.Place.Line++
-			if number, err := strconv.Atoi(attribute(start, "r")); err == nil {
+			if number, err := strconv.Atoi(start.r); err == nil {
 				row.Place = from.At(number)
 			}
 			row.Text, row.Typed, row.Displays = row.Text[:0], row.Typed[:0], row.Displays[:0]
@@ -78,13 +77,13 @@ func (b *workbook) eachRow(sheet sheet, visit func(*format.Cells) error) error {
 
 func (b *workbook) readCells(tokens *xmlTokens, row *format.Cells) error {
 	position, size := -1, 0
-	return tokens.children(func(start xml.StartElement) error {
-		if start.Name.Local != "c" {
+	return tokens.children(func(start element) error {
+		if start.name != "c" {
 			return tokens.skip()
 		}
 		position++
-		if reference := attribute(start, "r"); reference != "" {
-			position = columnIndex(reference)
+		if start.r != "" {
+			position = columnIndex(start.r)
 		}
 		content, err := b.readCell(tokens, start)
 		size += len(content.text)

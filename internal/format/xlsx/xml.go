@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"encoding/xml"
 	"errors"
 	"io"
 
@@ -10,36 +9,37 @@ import (
 
 // xmlTokens walks a part of a workbook without holding it.
 type xmlTokens struct {
-	decoder *xml.Decoder
-	budget  *format.Budget
-	depth   int
+	tokenizer
+	budget   *format.Budget
+	depth    int
+	gathered []byte // the text that gather has found since the last take
 }
 
-func (x *xmlTokens) next() (xml.Token, error) {
-	token, err := x.decoder.RawToken()
-	switch token.(type) {
-	case xml.StartElement:
+func (x *xmlTokens) next() (tokenKind, error) {
+	kind, err := x.read()
+	switch kind {
+	case startToken:
 		x.depth++
-	case xml.EndElement:
+	case endToken:
 		x.depth--
 	}
 	// A syntax error's own message may quote a cell.
 	if err != nil && !errors.Is(err, format.ErrRowTooLarge) && (!errors.Is(err, io.EOF) || x.depth != 0) {
-		return nil, errNotWorkbook
+		return otherToken, errNotWorkbook
 	}
-	return token, err
+	return kind, err
 }
 
 // each visits the elements of a name, at any depth. The visitor reads to the element's end.
-func (x *xmlTokens) each(name string, visit func(xml.StartElement) error) error {
+func (x *xmlTokens) each(name string, visit func(element) error) error {
 	for {
-		token, err := x.next()
+		kind, err := x.next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if start, isStart := token.(xml.StartElement); isStart && start.Name.Local == name {
-			err = visit(start)
-		} else if isStart {
+		if kind == startToken && x.start.name == name {
+			err = visit(x.start)
+		} else if kind == startToken {
 			x.budget.Renew()
 		}
 		if err != nil {
@@ -49,11 +49,11 @@ func (x *xmlTokens) each(name string, visit func(xml.StartElement) error) error 
 }
 
 // children visits the elements in the current one. The visitor reads to the element's end.
-func (x *xmlTokens) children(visit func(xml.StartElement) error) error {
+func (x *xmlTokens) children(visit func(element) error) error {
 	for depth := x.depth; x.depth >= depth; {
-		token, err := x.next()
-		if start, isStart := token.(xml.StartElement); isStart {
-			err = visit(start)
+		kind, err := x.next()
+		if kind == startToken {
+			err = visit(x.start)
 		}
 		if err != nil {
 			return err
@@ -62,30 +62,30 @@ func (x *xmlTokens) children(visit func(xml.StartElement) error) error {
 	return nil
 }
 
-// appendText appends all the text up to the end of the current element.
-func (x *xmlTokens) appendText(to []byte) ([]byte, error) {
+// gather collects all the text up to the end of the current element.
+func (x *xmlTokens) gather() error {
 	for depth := x.depth; x.depth >= depth; {
-		token, err := x.next()
+		kind, err := x.next()
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if text, isText := token.(xml.CharData); isText {
-			to = append(to, text...)
+		if kind == textToken {
+			x.gathered = append(x.gathered, x.text...)
 		}
 	}
-	return to, nil
+	return nil
+}
+
+// take returns the gathered text, and starts afresh.
+func (x *xmlTokens) take() string {
+	text := string(x.gathered)
+	x.gathered = x.gathered[:0]
+	return text
 }
 
 func (x *xmlTokens) skip() error {
-	_, err := x.appendText(nil)
+	kept := len(x.gathered)
+	err := x.gather()
+	x.gathered = x.gathered[:kept]
 	return err
-}
-
-func attribute(start xml.StartElement, name string) string {
-	for _, attr := range start.Attr {
-		if attr.Name.Local == name {
-			return attr.Value
-		}
-	}
-	return ""
 }
