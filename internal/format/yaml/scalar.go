@@ -46,6 +46,19 @@ func isHashOrNumber(text string) bool {
 	return strings.ContainsAny(text, "eE") && digitsAroundE.MatchString(text) && !shortPower.MatchString(text)
 }
 
+// mayBeNumber spares words, dates and most codes the patterns, which are slow.
+func mayBeNumber(text string) bool {
+	if !strings.ContainsAny(text[:1], "+-.0123456789") {
+		return false
+	}
+	for i := 1; i < len(text); i++ {
+		if c := text[i]; c == ' ' || c == ':' || (c == '-' && text[i-1] != 'e' && text[i-1] != 'E') {
+			return false
+		}
+	}
+	return true
+}
+
 // plain writes a scalar that has neither quotes nor a tag.
 func (w *yamlWriter) plain(text string) error {
 	if isNull(text) {
@@ -59,7 +72,7 @@ func (w *yamlWriter) plain(text string) error {
 	case "on", "On", "ON", "off", "Off", "OFF":
 		return w.marked(plainTag, text)
 	}
-	if !strings.ContainsAny(text[:1], "+-.0123456789") {
+	if !mayBeNumber(text) {
 		return w.quoted(text)
 	}
 	switch isNumber := jsontext.Value(text).IsValid(); {

@@ -76,10 +76,14 @@ func resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-func (w *yamlWriter) value(node *yaml.Node) error {
-	for ; w.line < node.Line; w.line++ {
+func (w *yamlWriter) moveTo(line int) {
+	for ; w.line < line; w.line++ {
 		w.json = append(w.json, '\n')
 	}
+}
+
+func (w *yamlWriter) value(node *yaml.Node) error {
+	w.moveTo(node.Line)
 	node = resolve(node)
 	tag := ""
 	if node.Style&yaml.TaggedStyle != 0 {
@@ -125,15 +129,18 @@ func (w *yamlWriter) quoted(text string) (err error) {
 
 func (w *yamlWriter) sequence(nodes []*yaml.Node, step int) error {
 	w.json = append(w.json, '[')
+	err := w.elements(nodes, step)
+	w.json = append(bytes.TrimSuffix(w.json, []byte(",")), ']')
+	return err
+}
+
+func (w *yamlWriter) elements(nodes []*yaml.Node, step int) error {
 	for i := 0; i < len(nodes); i += step {
-		if i > 0 {
-			w.json = append(w.json, ',')
-		}
 		if err := w.value(nodes[i]); err != nil {
 			return err
 		}
+		w.json = append(w.json, ',')
 	}
-	w.json = append(w.json, ']')
 	return nil
 }
 

@@ -47,14 +47,13 @@ func Read(s *format.Stream, options json.Options, visit func(format.Record) erro
 		if err != nil {
 			return nil, err
 		}
-		latest = &yamlText{writer: yamlWriter{origin: s.Origin, line: 1, onMarker: func() { hasMarkers = true }}}
-		latest.loader, err = yaml.NewLoader(text)
-		return latest, err
+		latest = newYAMLText(text, s.Origin, func() { hasMarkers = true })
+		return latest, nil
 	}
 	return file.Read(options, visit)
 }
 
-// checkYAMLText refuses a document that is too large before the parser, which takes
+// checkYAMLText refuses a document that is too large before the library, which takes
 // many times its size in memory, has seen any of it.
 func checkYAMLText(s *format.Stream) error {
 	text, err := s.Text()
@@ -64,7 +63,7 @@ func checkYAMLText(s *format.Stream) error {
 	lines := bufio.NewReader(text)
 	for line, start, size, atStart := 1, 1, 0, true; ; {
 		piece, err := lines.ReadSlice('\n')
-		if atStart && bytes.HasPrefix(piece, []byte("---")) && len(bytes.TrimSpace(piece[3:min(len(piece), 4)])) == 0 {
+		if atStart && isDocumentStart(piece) {
 			start, size = line, 0
 		}
 		size, atStart = size+len(piece), err == nil
@@ -81,13 +80,24 @@ func checkYAMLText(s *format.Stream) error {
 	}
 }
 
+func isDocumentStart(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("---")) && len(bytes.TrimSpace(line[3:min(len(line), 4)])) == 0
+}
+
 // yamlText reads a YAML stream as JSON, a document at a time.
 type yamlText struct {
-	loader    *yaml.Loader
-	writer    yamlWriter
+	text      *bufio.Reader
+	line      int          // that text has come to
+	loader    *yaml.Loader // It takes over at the first document that cannot be read by its entries.
+	writer    entryWriter
 	unread    []byte
 	documents int
 	err       error
+}
+
+func newYAMLText(text io.Reader, origin *format.Origin, onMarker func()) *yamlText {
+	writer := entryWriter{yamlWriter: yamlWriter{origin: origin, line: 1, onMarker: onMarker}, largeMember: largeMemberBytes}
+	return &yamlText{text: bufio.NewReader(text), line: 1, writer: writer}
 }
 
 func (y *yamlText) Read(to []byte) (int, error) {
@@ -105,16 +115,61 @@ func (y *yamlText) nextDocument() error {
 	if y.err != nil {
 		return y.err
 	}
+	converted, err := y.convertDocument()
+	if !errors.Is(err, io.EOF) {
+		y.unread, y.err = converted, err
+		y.documents++
+	}
+	return err
+}
+
+func (y *yamlText) convertDocument() ([]byte, error) {
+	for y.loader == nil {
+		line := y.line
+		text, err := y.documentText()
+		if err != nil {
+			return nil, err
+		}
+		if content := contentOf(text, line); hasOrdinaryLines(text) {
+			if content.indent < 0 {
+				continue
+			} else if y.writer.document(content) {
+				return y.writer.json, nil
+			}
+		}
+		y.loader, err = yaml.NewLoader(io.MultiReader(strings.NewReader(strings.Repeat("\n", line-1)), strings.NewReader(text), y.text))
+		if err != nil {
+			return nil, err
+		}
+	}
 	var document yaml.Node
 	if err := y.loader.Load(&document); errors.Is(err, io.EOF) {
-		return io.EOF
+		return nil, io.EOF
 	} else if err != nil {
-		y.err = y.fault(err)
-		return y.err
+		return nil, y.fault(err)
 	}
-	y.documents++
-	y.unread, y.err = y.writer.convert(&document)
-	return y.err
+	return y.writer.convert(&document)
+}
+
+// documentText reads up to the line that starts the next document.
+func (y *yamlText) documentText() (string, error) {
+	var text strings.Builder
+	for {
+		piece, err := y.text.ReadSlice('\n')
+		text.Grow(len(piece)) // This doubles the room, where a write would add a quarter.
+		text.Write(piece)
+		switch {
+		case err == nil:
+			y.line++
+			if next, _ := y.text.Peek(len("--- ")); isDocumentStart(next) { // The next read repeats an error.
+				return text.String(), nil
+			}
+		case errors.Is(err, io.EOF) && text.Len() > 0:
+			return text.String(), nil
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return "", err
+		}
+	}
 }
 
 func (y *yamlText) fault(err error) error {
