@@ -32,7 +32,6 @@ type Objects struct {
 	seen              map[item.Digest]bool                     // If set, an object that is repeated exactly counts once.
 	ownKeys           []string                                 // the key columns that no label supplies
 	ownsValues        bool                                     // Nobody else has the values, so rows may be changed in place.
-	numbers           numberWatch
 	sawPut, sawDelete bool
 	droppedLabel      bool // A row had a label that is nowhere in its item.
 }
@@ -53,10 +52,15 @@ type Position struct {
 
 // ReadText visits the row that one JSON value spells.
 func (d *Objects) ReadText(at Position, text string) error {
-	value, spelled, err := d.parse(text)
-	if err != nil {
-		return d.reject(at.Place, syntaxCause(err, []byte(text), 0))
+	return d.readRow(parsedRow{at: at, text: text})
+}
+
+func (d *Objects) readRow(row parsedRow) error {
+	row.parse()
+	if row.err != nil {
+		return d.reject(row.at.Place, row.err)
 	}
+	value, spelled := d.keepSpellings(row)
 	if d.seen != nil {
 		digest := value.Members().Digest()
 		if d.seen[digest] {
@@ -64,7 +68,7 @@ func (d *Objects) ReadText(at Position, text string) error {
 		}
 		d.seen[digest] = true
 	}
-	return d.read(at, value, spelled)
+	return d.read(row.at, value, spelled)
 }
 
 // ReadValue visits the row that a value holds, and leaves the value as it is.

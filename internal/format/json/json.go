@@ -55,6 +55,7 @@ type file struct {
 	origin  *format.Origin
 	open    func() (io.Reader, error)
 	scanner *scanner
+	emit    format.Emit[parsedRow]
 	cutBy   string // the member by which the latest page says that more rows follow
 }
 
@@ -73,7 +74,7 @@ func (f *file) read() error {
 	}
 	if wrapper.groups == nil {
 		f.options.Selection.Note(topLevel)
-		return f.readStream()
+		return f.readAhead(f.readStream)
 	}
 	if wrapper.isModel() {
 		f.seen = map[item.Digest]bool{}
@@ -82,10 +83,8 @@ func (f *file) read() error {
 	if err != nil {
 		return err
 	}
-	for _, start := range starts {
-		if err := f.readGroupAt(start); err != nil {
-			return err
-		}
+	if err := f.readAhead(func() error { return f.readGroupsAt(starts) }); err != nil {
+		return err
 	}
 	if f.cutBy != "" {
 		f.warn("its last page has %s, so the file is not the whole table; load the later pages too, or remove that member", f.cutBy)
@@ -104,6 +103,31 @@ func (f *file) rewind() error {
 	text, err := f.open()
 	f.scanner = newScanner(text, f.origin)
 	return err
+}
+
+// A larger row waits for its turn, as a value may take many times the memory of its text.
+const maxBytesParsedAhead = 1 << 20
+
+// readAhead scans, parses and makes records at the same time. So the scan must call none
+// of the functions in the options.
+func (f *file) readAhead(scan func() error) error {
+	return format.Ahead(func(emit format.Emit[parsedRow]) error {
+		f.emit = emit
+		return scan()
+	}, func(row *parsedRow) {
+		if len(row.text) <= maxBytesParsedAhead {
+			row.parse()
+		}
+	}, f.readRow)
+}
+
+func (f *file) readGroupsAt(offsets []int64) error {
+	for _, offset := range offsets {
+		if err := f.readGroupAt(offset); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readGroupAt reads the rows in the array or object whose bracket ends at the offset.
@@ -127,7 +151,7 @@ func (f *file) readRows(opening jsontext.Kind) error {
 		if err != nil {
 			return err
 		}
-		return f.ReadText(Position{Place: place, Label: label, HasLabel: opening == '{'}, text)
+		return f.emit(parsedRow{at: Position{Place: place, Label: label, HasLabel: opening == '{'}, text: text}, len(text))
 	}))
 }
 
@@ -151,7 +175,7 @@ func (f *file) readStream() error {
 			return nil
 		case err == nil:
 			oneALine = oneALine && !strings.Contains(text, "\n")
-			err = f.ReadText(Position{Place: place, isTop: true}, text)
+			err = f.emit(parsedRow{at: Position{Place: place, isTop: true}, text: text}, len(text))
 		case isSyntax && oneALine:
 			err = f.rejectLine(err, lines == 0)
 		default:
@@ -187,5 +211,5 @@ func (f *file) rejectLine(syntaxErr error, isFirst bool) error {
 	if placed, ok := errors.AsType[*format.PlaceError](fault); ok && placed.Place.Line > place.Line {
 		cause = errCutShort // The decoder ran on into the next line.
 	}
-	return f.reject(place, cause)
+	return f.emit(parsedRow{at: Position{Place: place}, isParsed: true, err: cause}, 0)
 }

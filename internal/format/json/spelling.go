@@ -11,36 +11,50 @@ import (
 	"terraform-provider-dynamodb/internal/schema"
 )
 
-// numberWatch is what a parse has seen of numbers whose spelling is not canonical, such as 1.10.
-type numberWatch struct {
-	inAnyPlace, inPlaceholder bool
+// parsedRow is as much as can be made of a row's text without the options, and so on any goroutine.
+type parsedRow struct {
+	at        Position
+	text      string
+	isParsed  bool // The fields below are set.
+	value     item.Value
+	respelled []jsontext.Pointer // the numbers whose spelling is not canonical, such as 1.10
+	err       error              // The row is not JSON.
 }
 
-// parse keeps the spelling of a number that is declared a string. If a placeholder's
+func (r *parsedRow) parse() {
+	if r.isParsed {
+		return
+	}
+	var respelled []jsontext.Pointer
+	r.value, r.err = item.ParseJSONSpelled(r.text, func(number jsontext.Pointer) bool {
+		respelled = append(respelled, number)
+		return false
+	})
+	r.isParsed, r.respelled = true, respelled
+	if r.err != nil {
+		r.err = syntaxCause(r.err, []byte(r.text), 0)
+	}
+}
+
+// keepSpellings gives a number that is declared a string its spelling back. If a placeholder's
 // number has lost its spelling, it also returns the row with all such numbers as text.
-func (d *Objects) parse(text string) (value item.Value, spelled item.Item, err error) {
-	d.numbers = numberWatch{}
-	value, err = item.ParseJSONSpelled(text, d.watchNumber)
-	if err != nil || !d.numbers.inAnyPlace {
-		return value, nil, err
+func (d *Objects) keepSpellings(row parsedRow) (value item.Value, spelled item.Item) {
+	if row.respelled == nil {
+		return row.value, nil
 	}
-	// Only now is it known where in the value the row begins. Reading it reports any fault.
-	if _, envelope, _ := d.unwrap(value.Members()); envelope != "" {
-		value, err = item.ParseJSONSpelled(text, func(at jsontext.Pointer) bool {
-			return d.wantsText(jsontext.Pointer(strings.TrimPrefix(string(at), string(envelope))))
-		})
+	// Reading the row reports any fault of its envelope, and its text has been parsed before.
+	_, envelope, _ := d.unwrap(row.value.Members())
+	wantsText := func(at jsontext.Pointer) bool {
+		return d.wantsText(jsontext.Pointer(strings.TrimPrefix(string(at), string(envelope))))
 	}
-	if d.numbers.inPlaceholder {
-		all, _ := item.ParseJSONSpelled(text, func(jsontext.Pointer) bool { return true })
+	if slices.ContainsFunc(row.respelled, wantsText) {
+		row.value, _ = item.ParseJSONSpelled(row.text, wantsText)
+	}
+	if slices.ContainsFunc(row.respelled, func(at jsontext.Pointer) bool { return d.isPlaceholder(at.LastToken()) }) {
+		all, _ := item.ParseJSONSpelled(row.text, func(jsontext.Pointer) bool { return true })
 		spelled, _, _ = d.unwrap(all.Members())
 	}
-	return value, spelled, err
-}
-
-func (d *Objects) watchNumber(at jsontext.Pointer) bool {
-	d.numbers.inAnyPlace = true
-	d.numbers.inPlaceholder = d.numbers.inPlaceholder || d.isPlaceholder(at.LastToken())
-	return d.wantsText(at)
+	return row.value, spelled
 }
 
 func (d *Objects) wantsText(at jsontext.Pointer) bool {

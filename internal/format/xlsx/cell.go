@@ -20,7 +20,8 @@ type cell struct {
 
 // storedCell is a cell as the file has it.
 type storedCell struct {
-	kind, content        string
+	position             int
+	kind, style, content string
 	hasValue, hasFormula bool
 }
 
@@ -30,7 +31,7 @@ var (
 )
 
 func readStoredCell(tokens *xmlTokens, start element) (storedCell, error) {
-	stored := storedCell{kind: start.t}
+	stored := storedCell{kind: start.t, style: start.s}
 	err := tokens.children(func(child element) (err error) {
 		switch child.name {
 		case "is":
@@ -55,11 +56,7 @@ func (b *workbook) lacksResult(stored storedCell) bool {
 	return !stored.hasValue || (stored.content == "" && stored.kind != "str") || (b.needsCalculation && isPlaceholder)
 }
 
-func (b *workbook) readCell(tokens *xmlTokens, start element) (cell, error) {
-	stored, err := readStoredCell(tokens, start)
-	if err != nil {
-		return cell{}, err
-	}
+func (b *workbook) cellOf(stored storedCell) (cell, error) {
 	if stored.hasFormula && b.lacksResult(stored) {
 		return cell{text: "=", value: item.Invalid(errNoResult)}, nil
 	}
@@ -67,7 +64,7 @@ func (b *workbook) readCell(tokens *xmlTokens, start element) (cell, error) {
 	if stored.content == "" {
 		return cell{}, nil
 	}
-	styled := b.formatOf(start.s)
+	styled := b.formatOf(stored.style)
 	switch stored.kind {
 	case "inlineStr":
 		return styled.textCell(stored.content), nil

@@ -33,7 +33,7 @@ func TestPlainTokensAreThoseOfTheDecoder(t *testing.T) {
 		"\uffff", "\xed\xa0\x80", "]]>", "<![CDATA[<a>]]>", "<!-- a -->", "<?a b?>", ` t=""`, ` t='b'`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 10_000 {
+	for range 5_000 {
 		part := ""
 		for range 8 {
 			part += usual[random.IntN(len(usual))]

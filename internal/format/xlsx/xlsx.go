@@ -2,6 +2,7 @@
 package xlsx
 
 import (
+	"slices"
 	"strconv"
 
 	"terraform-provider-dynamodb/internal/format"
@@ -54,30 +55,53 @@ func Read(s *format.Stream, options Options, visit func(Sheet) error) error {
 	return nil
 }
 
-// eachRow visits the rows that are not empty. It reuses the row.
-func (b *workbook) eachRow(sheet sheet, visit func(*format.Cells) error) error {
-	from := &format.Origin{Name: b.name + ", sheet " + strconv.Quote(sheet.Name), HasRows: true}
-	row := format.Cells{Place: from.At(0)}
-	err := b.readPart(sheet.path, func(tokens *xmlTokens) error {
-		return tokens.each("row", func(start element) error {
-			tokens.budget.Renew()
-			row.Place.Line++
-			if number, err := strconv.Atoi(start.r); err == nil {
-				row.Place = from.At(number)
-			}
-			row.Text, row.Typed, row.Displays = row.Text[:0], row.Typed[:0], row.Displays[:0]
-			if err := b.readCells(tokens, &row); err != nil || format.IsEmptyRow(row.Text) {
-				return err
-			}
-			return visit(&row)
-		})
-	})
-	return row.Place.Wrap(err)
+// storedRow is a row as the file has it, without the cells that hold nothing.
+type storedRow struct {
+	place format.Place
+	cells []storedCell
 }
 
-func (b *workbook) readCells(tokens *xmlTokens, row *format.Cells) error {
-	position, size := -1, 0
-	return tokens.children(func(start element) error {
+// eachRow visits the rows that are not empty, while another core reads on. It reuses the row.
+func (b *workbook) eachRow(sheet sheet, visit func(*format.Cells) error) error {
+	var row format.Cells
+	return format.Ahead(func(emit format.Emit[storedRow]) error { return b.emitRows(sheet, emit) }, nil, func(stored storedRow) error {
+		err := b.fillRow(&row, stored)
+		if err == nil && !format.IsEmptyRow(row.Text) {
+			err = visit(&row)
+		}
+		return stored.place.Wrap(err)
+	})
+}
+
+func (b *workbook) emitRows(sheet sheet, emit format.Emit[storedRow]) error {
+	from := &format.Origin{Name: b.name + ", sheet " + strconv.Quote(sheet.Name), HasRows: true}
+	place := from.At(0)
+	var cells []storedCell
+	err := b.readPart(sheet.path, func(tokens *xmlTokens) error {
+		return tokens.each("row", func(start element) (err error) {
+			tokens.budget.Renew()
+			place.Line++
+			if number, err := strconv.Atoi(start.r); err == nil {
+				place = from.At(number)
+			}
+			cells, err = appendStoredCells(cells[:0], tokens)
+			if err != nil {
+				return err
+			}
+			const cellOverhead = 64
+			size := 0
+			for _, stored := range cells {
+				size += len(stored.content) + cellOverhead
+			}
+			return emit(storedRow{place, slices.Clone(cells)}, size)
+		})
+	})
+	return place.Wrap(err)
+}
+
+func appendStoredCells(cells []storedCell, tokens *xmlTokens) ([]storedCell, error) {
+	position := -1
+	err := tokens.children(func(start element) error {
 		if start.name != "c" {
 			return tokens.skip()
 		}
@@ -85,19 +109,38 @@ func (b *workbook) readCells(tokens *xmlTokens, row *format.Cells) error {
 		if start.r != "" {
 			position = columnIndex(start.r)
 		}
-		content, err := b.readCell(tokens, start)
+		stored, err := readStoredCell(tokens, start)
+		if stored.content != "" || stored.hasFormula {
+			stored.position = position
+			cells = append(cells, stored)
+		}
+		if len(cells) > maxSheetColumns {
+			return errNotWorkbook
+		}
+		return err
+	})
+	return cells, err
+}
+
+func (b *workbook) fillRow(row *format.Cells, from storedRow) error {
+	row.Place, row.Text, row.Typed, row.Displays = from.place, row.Text[:0], row.Typed[:0], row.Displays[:0]
+	size := 0
+	for _, stored := range from.cells {
+		content, err := b.cellOf(stored)
 		size += len(content.text)
 		switch {
-		case err != nil || content.text == "":
+		case err != nil:
 			return err
-		case position < 0 || position >= maxSheetColumns:
+		case content.text == "":
+		case stored.position < 0 || stored.position >= maxSheetColumns:
 			return errNotWorkbook
 		case size > format.MaxRowBytes:
 			return format.ErrRowTooLarge
+		default:
+			putCell(row, stored.position, content)
 		}
-		putCell(row, position, content)
-		return nil
-	})
+	}
+	return nil
 }
 
 func putCell(row *format.Cells, position int, content cell) {

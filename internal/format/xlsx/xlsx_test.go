@@ -146,6 +146,14 @@ func TestASheetWithoutTheKeyIsNoCandidate(t *testing.T) {
 	read(book("", notes, broken), "").Expect(t, result{Err: "several sheets"})
 }
 
+func TestARowWithMoreCellsThanASheetHasColumnsIsDamage(t *testing.T) {
+	row := func(cells int) string {
+		return book("", "<row>"+strings.Repeat(`<c r="A1"><v>1</v></c>`, cells)+"</row>")
+	}
+	read(row(maxSheetColumns), "").Expect(t, rows("1"))
+	read(row(maxSheetColumns+1), "").Expect(t, result{Err: "row 1: not an xlsx workbook"})
+}
+
 func FuzzRead(f *testing.F) {
 	formattest.Fuzz(f, func(content string) result { return read(content, "") }, formattest.File(f, "testdata/merged.xlsx"))
 }

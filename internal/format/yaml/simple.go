@@ -225,7 +225,7 @@ func simpleScalar(text string, inFlow bool) (value string, style yaml.Style, len
 	case '?', ':', ',', '[', ']', '{', '}', '#', '&', '*', '!', '|', '>', '%', '@', '`':
 		return "", 0, 0
 	}
-	for length < len(text) && !(mayEndPlain[text[length]] && endsPlain(text, length, inFlow)) {
+	for length < len(text) && (!mayEndPlain[text[length]] || !endsPlain(text, length, inFlow)) {
 		length++
 	}
 	value = strings.TrimRight(text[:length], " ")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v4"
 
@@ -27,10 +28,10 @@ func Read(s *format.Stream, options json.Options, visit func(format.Record) erro
 	if err := checkYAMLText(s); err != nil {
 		return err
 	}
-	hasMarkers := false
+	var hasMarkers atomic.Bool // Rows are restored while later documents are converted.
 	file := json.Text{Origin: s.Origin}
 	file.Restore = func(value item.Value, declared schema.Type) item.Value {
-		if !hasMarkers {
+		if !hasMarkers.Load() {
 			return value
 		}
 		return restore(value, declared)
@@ -47,7 +48,7 @@ func Read(s *format.Stream, options json.Options, visit func(format.Record) erro
 		if err != nil {
 			return nil, err
 		}
-		latest = newYAMLText(text, s.Origin, func() { hasMarkers = true })
+		latest = newYAMLText(text, s.Origin, func() { hasMarkers.Store(true) })
 		return latest, nil
 	}
 	return file.Read(options, visit)
