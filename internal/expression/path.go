@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -56,6 +57,18 @@ func (p Path) Under(root string) Path { return append(Column(root), p[1:]...) }
 
 // HasWildcard reports whether the path has [*].
 func (p Path) HasWildcard() bool { return slices.Contains(p, step{everyElement, true}) }
+
+// EndsInIndex reports whether the path leads to an element of a list.
+func (p Path) EndsInIndex() bool { return p[len(p)-1].isIndex }
+
+// LaterFirst orders paths so that removing one never shifts an element that another names.
+func LaterFirst(a, b Path) int {
+	return slices.CompareFunc(b, a, func(x, y step) int {
+		first, _ := strconv.Atoi(x.name)
+		second, _ := strconv.Atoi(y.name)
+		return cmp.Or(first-second, strings.Compare(format.NameKey(x.name), format.NameKey(y.name)))
+	})
+}
 
 func (p Path) String() string {
 	parts := []string{p.Root()}

@@ -102,10 +102,8 @@ func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifes
 	}
 	a.next.Fingerprint = l.fingerprintToSave(set, target)
 	result := a.succeeded()
-	if stateless {
-		result.Warnings = append(set.inputWarnings(), result.Warnings...)
-	}
 	if approved == nil {
+		result.Warnings = append(set.inputWarnings(), result.Warnings...) // No plan has read the input.
 		result.Summary = set.summary()
 	}
 	result.Statistics.Elapsed = time.Since(began)

@@ -1,6 +1,8 @@
 package load_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
@@ -34,6 +36,17 @@ func TestAPlanReadsTheInputOnlyIfItsRowsMayHaveChanged(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAFilesExtensionIsPartOfTheInput(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		folder := w.TempDir()
+		w.input.Files = []string{filepath.Join(folder, "*")}
+		w.must(os.WriteFile(filepath.Join(folder, "a.csv"), []byte("id\na\n"), 0o600))
+		w.apply()
+		w.must(os.Rename(filepath.Join(folder, "a.csv"), filepath.Join(folder, "a.json")))
+		w.planFails("not valid JSON")
+	})
 }
 
 func TestALabelIsPartOfTheInput(t *testing.T) {

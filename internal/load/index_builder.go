@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -48,6 +49,9 @@ func buildIndex(ctx context.Context, l *Load, target source.Target, stateless bo
 	var err error
 	index.report, err = l.source.Read(ctx, target, b.add)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.checkInitialOnly(slices.Sorted(maps.Keys(b.columns.byName))); err != nil {
 		return nil, err
 	}
 	index.columns, index.shapes = b.columns.types(), b.shapes.all

@@ -9,11 +9,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"terraform-provider-dynamodb/internal/bulk"
+	"terraform-provider-dynamodb/internal/format"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
 	"terraform-provider-dynamodb/internal/source"
@@ -144,6 +146,19 @@ func (l *Load) index(ctx context.Context, target Target, stateless bool) (*input
 
 func (l *Load) rowTarget(target Target) source.Target {
 	return source.Target{Table: table.NameOf(l.Table), Layout: target.Layout, KeysOnly: l.policy().writes == noItem, TTLAttribute: target.TTLAttribute}
+}
+
+// checkInitialOnly refuses a name that narrowly misses a column, which would then overwrite what the name was to protect.
+func (l *Load) checkInitialOnly(columns []string) error {
+	for _, name := range l.InitialOnly {
+		meant := slices.IndexFunc(columns, func(column string) bool {
+			return format.SameName(column, name) || column == l.input.RenameFields[name] || strings.HasPrefix(name, column+".")
+		})
+		if meant >= 0 && !slices.Contains(columns, name) {
+			return fmt.Errorf("`initial_only` names %q, but the rows set the whole attribute %q; write that name", name, columns[meant])
+		}
+	}
+	return nil
 }
 
 func (o Options) checkAttributeLists(keys item.KeySchema) error {

@@ -143,6 +143,11 @@ func TestInitialOnlyAttributesAreSetWhenAbsentAndNeverCompared(t *testing.T) {
 		w.apply()
 		w.expect(`{"id":"a","v":2,"enabled":"operator"}`, `{"id":"b","v":1,"enabled":false,"owner":"new"}`)
 
+		w.input.RenameFields = map[string]string{"enabled": "on"}
+		for _, nearMiss := range []string{"Owner", "enabled", "v.part"} {
+			w.InitialOnly = []string{nearMiss}
+			w.planFails("but the rows set the whole attribute")
+		}
 		w.InitialOnly = []string{"id"}
 		w.applyFails("`initial_only` names \"id\"")
 	})

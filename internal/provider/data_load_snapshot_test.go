@@ -38,8 +38,10 @@ func TestASourceTableIsReadInTheApplyAndAgainOnlyOnRequest(t *testing.T) {
 		f.ExpectEmptyPlan()
 		expectNoRead(f.proxy.TakeCalls())
 
-		configure(`triggers = { run = 2 }`)
-		f.Apply().Expect("may delete up to 3 items", "read only in the apply")
+		configure(`where = ""`)
+		f.MustFail("validate").Expect("`where` is empty")
+		configure(`triggers = { run = 2 }`, `schema = { gone = "string" }`)
+		f.Apply().Expect("may delete up to 3 items", "read only in the apply", `"gone", which no row has`)
 		f.table.Expect(`{"id":"hush-a","v":2}`, `{"id":"hush-c","v":1}`)
 
 		from.Drop()

@@ -74,19 +74,18 @@ func (f *derivedField) follows(other *derivedField) bool {
 	})
 }
 
-// builds reports whether the field gives the path its whole value.
-func (f *derivedField) builds(path expression.Path) bool {
-	return f.name == path.Root() || f.path.Covers(path)
-}
-
 func isBuilt(path expression.Path, derived []*derivedField) bool {
-	return slices.ContainsFunc(derived, func(field *derivedField) bool { return field.builds(path) })
+	return slices.ContainsFunc(derived, func(field *derivedField) bool { return field.covers(path) })
 }
 
 func (p *pipeline) derive(it item.Item) item.Item {
 	for _, field := range p.derived {
 		p.noteFound(it)
-		it = p.set(it, &field.destination, p.build(field, it))
+		value := p.build(field, it)
+		if value.Kind() == item.KindAbsent && field.path.EndsInIndex() && field.path.Get(it).Kind() != item.KindAbsent {
+			value = item.Null() // To remove the element would shift the others past their own fields.
+		}
+		it = p.set(it, &field.destination, value)
 		p.spelled = p.spelled.With(field.name, item.Value{})
 	}
 	return it

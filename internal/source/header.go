@@ -90,6 +90,9 @@ func (t *table) begin() (err error) {
 	if err != nil {
 		return t.headerPlace.Wrap(err)
 	}
+	if err := t.checkWhereColumns(); err != nil {
+		return t.headerPlace.Wrap(err)
+	}
 	t.warnOfMissingPlaceholders()
 	named := filledCells(t.header)
 	for i, title := range t.titles {
@@ -122,14 +125,29 @@ func readsAsProse(cells []string) bool {
 	return strings.Contains(strings.TrimSpace(cells[0]), " ") || !slices.ContainsFunc(cells[1:], func(cell string) bool { return !followsSpace(cell) })
 }
 
+// checkWhereColumns refuses a header that lacks a column which `where` needs, as all its rows would pass or fail alike.
+func (t *table) checkWhereColumns() error {
+	for _, wanted := range t.expectedColumns {
+		name := wanted.path.Root()
+		_, isVouchedFor := t.input.Schema[name]
+		if wanted.user == whereReads && !t.hasColumn(name) && !isVouchedFor && (!wanted.isOptional || t.target.KeysOnly) {
+			return fmt.Errorf("%s %q, which no row has under this header; correct the name, or declare it in `schema`", whereReads, name)
+		}
+	}
+	return nil
+}
+
+func (t *table) hasColumn(name string) bool {
+	return slices.ContainsFunc(t.columns.loaded, func(col column) bool { return col.name == name }) ||
+		slices.ContainsFunc(t.folders, func(folder folderColumn) bool { return folder.name == name })
+}
+
 // warnOfMissingPlaceholders tells of a column that was renamed in only some of the files.
 func (t *table) warnOfMissingPlaceholders() {
 	for _, field := range t.derived {
 		for _, name := range field.columns {
-			inHeader := slices.ContainsFunc(t.columns.loaded, func(col column) bool { return col.name == name })
-			inFolder := slices.ContainsFunc(t.folders, func(folder folderColumn) bool { return folder.name == name })
 			isPlaceholder := slices.ContainsFunc(field.placeholders, func(h *placeholder) bool { return h.expression != nil && t.seen[h.text] })
-			if t.isMentioned(name) && !inHeader && !inFolder && !isPlaceholder {
+			if t.isMentioned(name) && !t.hasColumn(name) && !isPlaceholder {
 				t.warn(fmt.Sprintf("%s: the header lacks %q, so its rows get no %q from `derived_fields`", t.headerPlace, name, field.name))
 			}
 		}

@@ -42,8 +42,8 @@ func (r *reshaping) checkMaskedAreReplaced() error {
 	for _, h := range r.placeholders() {
 		for _, read := range h.references() {
 			renamed := read.Path.Under(r.newName(read.Path.Root()))
-			isReplaced := slices.ContainsFunc(r.derived, func(field *derivedField) bool { return field.overlaps(read.Path) })
-			isRemoved := slices.ContainsFunc(r.removed, func(removed destination) bool { return removed.overlaps(renamed) })
+			isReplaced := slices.ContainsFunc(r.derived, func(field *derivedField) bool { return field.covers(read.Path) })
+			isRemoved := slices.ContainsFunc(r.removed, func(removed destination) bool { return removed.covers(renamed) })
 			if read.IsMasked && !isReplaced && !isRemoved {
 				return fmt.Errorf("`derived_fields` gives %q to pseudonym(), but %w; give the derived field that very name, or name it in `remove_fields`, "+
 					"or keep it on purpose with a derived field that copies it to itself", read.Path, ErrUnmasked)
@@ -52,6 +52,8 @@ func (r *reshaping) checkMaskedAreReplaced() error {
 	}
 	return nil
 }
+
+const whereReads = "`where` reads"
 
 // expectation is an attribute that an argument names, and that some row should therefore have.
 type expectation struct {
@@ -92,6 +94,8 @@ func (p *pipeline) checkExpectations() error {
 		switch {
 		case wanted.placeholder != nil && wanted.placeholder.doubt != nil:
 			return fmt.Errorf("%s, and %w", message, wanted.placeholder.doubt)
+		case wanted.isOptional && p.target.KeysOnly && !isVouchedFor:
+			return fmt.Errorf("%s, so a test for null would hold of every row; correct the name, or declare it in `schema`", message)
 		case wanted.isOptional, wanted.removes && !isStrict, isVouchedFor && (wanted.placeholder == nil || wanted.placeholder.expression != nil):
 			p.warn(message)
 		case len(wanted.path) > 1 && !wanted.removes:

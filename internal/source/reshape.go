@@ -42,8 +42,13 @@ func parseDestination(name string) destination {
 
 func (d *destination) isPath() bool { return len(d.path) > 1 }
 
+// covers reports whether the destination is the path, or has it as a part.
+func (d *destination) covers(path expression.Path) bool {
+	return d.name == path.Root() || d.path.Covers(path)
+}
+
 func (d *destination) overlaps(path expression.Path) bool {
-	return d.name == path.Root() || d.path.Covers(path) || path.Covers(d.path)
+	return d.covers(path) || path.Covers(d.path)
 }
 
 func parseReshaping(in Input) (r reshaping, err error) {
@@ -75,6 +80,8 @@ func parseReshaping(in Input) (r reshaping, err error) {
 	for _, name := range in.RemoveFields {
 		r.removed = append(r.removed, parseDestination(name))
 	}
+	slices.SortStableFunc(r.removed, func(a, b destination) int { return expression.LaterFirst(a.path, b.path) })
+	r.removed = slices.CompactFunc(r.removed, func(a, b destination) bool { return a.name == b.name })
 	return r, errors.Join(r.checkRemovedNames(), r.checkMaskedAreReplaced())
 }
 

@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -162,5 +163,32 @@ func TestNothingPassesAMaskByMistake(t *testing.T) {
 			input: masking(street, "at.zip"), rows: list{`at={street=36} id="a"`, `id="d"`}, bad: list{"does not fit the string", "does not fit the list"},
 		},
 		"no key": {files: csvFile("id,email"), input: deriving(email), fails: "`pseudonym_key`"},
+	})
+}
+
+func TestPathsIntoOneListMeanTheElementsThatTheRowHas(t *testing.T) {
+	phones := jsonFile(`{"id":"a","p":[null,"one","two"]}`)
+	checkReadings(t, map[string]reading{
+		"removed": {files: phones, input: source.Input{RemoveFields: list{"p[0]", "p[1]", "p[0]"}}, rows: list{`id="a" p=["two"]`}},
+		"derived": {files: phones, input: source.Input{DerivedFields: names{"p[0]": "{upper(p[0])}", "p[1]": "{upper(p[1])}"}}, rows: list{`id="a" p=[null "ONE" "two"]`}},
+	})
+}
+
+func TestAMaskedValueMustGoAsAWhole(t *testing.T) {
+	for _, in := range []source.Input{
+		{DerivedFields: names{"ids": "{[for c in contacts : pseudonym(c.email)]}"}, RemoveFields: list{"contacts[*].name"}},
+		{DerivedFields: names{"a.hash": "{pseudonym(a)}"}},
+	} {
+		if _, err := in.CheckReshaping(); !errors.Is(err, source.ErrUnmasked) {
+			t.Errorf("%v gives %v", in.DerivedFields, err)
+		}
+	}
+}
+
+func TestWhereNeedsItsColumnsInEveryHeaderAndForADeleteInSomeRow(t *testing.T) {
+	two := files{"a.csv": "id,status\na,active", "b.csv": "id,state\nb,active"}
+	checkReadings(t, map[string]reading{
+		"one header lacks it": {files: two, input: source.Input{Files: list{"*.csv"}, Where: `status != "active"`}, fails: "b.csv:1: `where` reads"},
+		"a test for null":     {files: jsonFile(`{"id":"a","login":1}`), input: source.Input{Where: "logn == null"}, target: deleting(), fails: "would hold of every row"},
 	})
 }

@@ -80,7 +80,7 @@ func newRules(in Input, shape reshaping, target Target) (rules, error) {
 	r.declareTTL(in, target.TTLAttribute)
 	r.declareDerived(in)
 	if r.where != nil {
-		r.declareReferences(r.where.References, nil, expectation{user: "`where` reads"})
+		r.declareReferences(r.where.References, nil, expectation{user: whereReads})
 	}
 	if target.KeysOnly {
 		maps.DeleteFunc(r.mentionedIn, func(name string, _ mention) bool { return r.ignoresInDelete(name) })
@@ -209,7 +209,7 @@ func (r *rules) mentionByTable(name string, role mention) {
 // columnsBehind returns the columns without which the path has no value. It follows the
 // derived fields, each of which uses only earlier ones.
 func columnsBehind(path expression.Path, derived []*derivedField) []string {
-	i := slices.IndexFunc(derived, func(field *derivedField) bool { return field.builds(path) })
+	i := slices.IndexFunc(derived, func(field *derivedField) bool { return field.covers(path) })
 	if i < 0 {
 		return []string{path.Root()}
 	}

@@ -171,7 +171,7 @@ func findFiles(ctx context.Context, store *storage.Store, in Input) ([]file, err
 }
 
 // Digest hashes the input's bytes as they are now, except that an ETag stands for the bytes of
-// an object in S3. Of the paths, only the folders that stand for columns count.
+// an object in S3. Of the paths, only the extensions and the folders that stand for columns count.
 func (s *Source) Digest() (string, error) {
 	var parts []byte
 	for _, literal := range s.input.Items {
@@ -187,6 +187,7 @@ func (s *Source) Digest() (string, error) {
 			sum := hasher.Sum128().Bytes()
 			parts = append(parts, sum[:]...)
 		}
+		parts = append(parts, extension(f.name)...)
 		for _, folder := range f.partitions {
 			parts = fmt.Appendf(parts, "%q=%q", folder.name, folder.text)
 		}

@@ -47,7 +47,7 @@ func TestReferenceDataKeepsWhatOperatorsSetAndLimitsDeletions(t *testing.T) {
 	}
 
 	w.Write("flags.yaml", "- flag: only-one")
-	w.MustFail("plan").Expect("more than two flags")
+	w.MustFail("plan").Expect("`max_deletions` is 2")
 }
 
 func TestThePipelineInsertsUpdatesAndDeletes(t *testing.T) {

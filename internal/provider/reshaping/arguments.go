@@ -45,6 +45,10 @@ func (a *Arguments) AddTo(in *source.Input) {
 // Validate reports whether the arguments are right, as far as they are known. It does not
 // wait for other arguments, as a path is often a variable, which `terraform validate` does not know.
 func (a *Arguments) Validate(summary string, diags *diag.Diagnostics) bool {
+	if a.Where.Equal(types.StringValue("")) {
+		diags.AddAttributeError(path.Root("where"), summary, "`where` is empty, as an unset variable may leave it. To take every row, make it null or \"true\".")
+		return false
+	}
 	var in source.Input
 	a.AddTo(&in)
 	parts := slices.AppendSeq([]attr.Value{a.DerivedFields, a.RenameFields, a.RemoveFields}, maps.Values(a.DerivedFields.Elements()))

@@ -200,6 +200,10 @@ func (p *planner) update(ctx context.Context) {
 		p.diags.AddAttributeWarning(path.Root("ttl_attribute"), fmt.Sprintf("Table %q needs two applies for its new TTL attribute", plan.name()),
 			"DynamoDB allows one TTL change an hour. This apply turns TTL off, and fails to turn it on again; an apply an hour later does that.")
 	}
+	if plan.Replicas.IsUnknown() && len(before.Replicas) > 0 {
+		p.diags.AddWarning(fmt.Sprintf("This plan may delete the replicas of table %q in %s", plan.name(), strings.Join(before.Regions(), ", ")),
+			"`replicas` is not known yet. The apply deletes each replica that it turns out to lack.")
+	}
 	if !plan.Replicas.IsUnknown() {
 		p.warnOfLostReplicas(plan.name(), before.ReplicasBeyond(want))
 		if err := state.spec().CheckStream(before, want); err != nil {
