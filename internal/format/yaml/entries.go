@@ -133,7 +133,7 @@ func cutMember(member cursor) (name string, value cursor, ok bool) {
 	name, _, length := simpleKey(member.text, false)
 	value = member
 	value.skip(length)
-	if length == 0 || !value.atLineEnd() || name == "<<" || strings.Contains(member.text, "\t") {
+	if length == 0 || !value.atLineEnd() || name == "<<" {
 		return "", value, false
 	}
 	value.advance()

@@ -77,7 +77,7 @@ func (g generator) stream() string {
 	}
 	for range g.IntN(3) {
 		at := g.IntN(len(text))
-		text = text[:at] + g.pick(" ", "\n", "\t", "\r", "-", "- ", ":", ": ", "? ", "#", " #", ",", "[", "]", "{", "}", `"`, "'", `\`, "&a ", "*a", "!", "|", ">", "%",
+		text = text[:at] + g.pick(" ", "\n", "\t", "\t#", "\r", "-", "- ", ":", ": ", "? ", "#", " #", ",", "[", "]", "{", "}", `"`, "'", `\`, "&a ", "*a", "!", "|", ">", "%",
 			"<<: ", "\n...", "\n... ", "\n---", "\n--- ", "\n%YAML 1.1\n", "\u0085", "\u00a0", "\u2028", "") + text[at+g.IntN(2):]
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "x"), "\n", g.pick("\n", "\n", "\r\n"))
@@ -109,7 +109,7 @@ func TestUsualShapesAreReadByTheirEntries(t *testing.T) {
 
 func TestWhatEntriesCannotShowIsJudgedWhole(t *testing.T) {
 	large := "a: &a " + strings.Repeat("x", 1<<20) + "\nb:\n" + strings.Repeat("- *a\n", 64)
-	for _, text := range []string{large, "a: 1\n<<: {a: 2}\n", "<<:\n  a: 1\n", "- a\x00\n", "# \x7f\n", "\ufeff- a\n", strings.Repeat("k", 1100) + ": 1\n"} {
+	for _, text := range []string{large, "a: 1\n<<: {a: 2}\n", "<<:\n  a: 1\n", "- a\x00\n", "a\t# b: c\n", "# \x7f\n", "\ufeff- a\n", strings.Repeat("k", 1100) + ": 1\n"} {
 		if expectAsWhole(t, text, 0) {
 			t.Errorf("%.40q was read by its entries", text)
 		}

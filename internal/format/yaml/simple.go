@@ -194,10 +194,10 @@ func (p *simpleParser) flow(kind yaml.Kind, closing string, depth int) *yaml.Nod
 	return flow
 }
 
-// simpleKey is simpleScalar for a name with its colon.
+// simpleKey is simpleScalar for a name with its colon. A tab in the name might start a comment.
 func simpleKey(text string, inFlow bool) (name string, style yaml.Style, length int) {
 	name, style, length = simpleScalar(text, inFlow)
-	if length == 0 || length > maxSimpleKey || !startsWithSign(text[length:], ':') {
+	if length == 0 || length > maxSimpleKey || !startsWithSign(text[length:], ':') || strings.Contains(name, "\t") {
 		return "", 0, 0
 	}
 	return name, style, length + len(":")
