@@ -18,7 +18,7 @@ demo: need-go
 	@.tools/demo
 
 test: need-go
-	@$(WHICH) terraform opentofu terraform-provider-aws nodejs dynalite moto >/dev/null
+	@$(WHICH) terraform opentofu terraform-provider-aws nodejs dynalite moto awscli jq >/dev/null
 	go test -count=1 -timeout=60m $(TESTFLAGS) ./...
 
 # Go fuzzes one target at a time. Left alone, it would spend most of that time shortening inputs.

@@ -87,7 +87,7 @@ func fromPip(requirement string) installer {
 		if err := quietly(command(ctx, "python3", "-m", "venv", dir)); err != nil {
 			return err
 		}
-		return quietly(command(ctx, filepath.Join(dir, tool.file), "-m", "pip", "install", requirement+"=="+tool.Version))
+		return quietly(command(ctx, filepath.Join(dir, "bin", "python3"), "-m", "pip", "install", requirement+"=="+tool.Version))
 	}
 }
 

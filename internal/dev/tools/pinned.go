@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"os/exec"
 	"path/filepath"
@@ -45,6 +46,17 @@ var (
 		Name: "dynalite", Version: "4.0.0", file: "node_modules/.bin/dynalite",
 		accepts: "~> 4.0", probe: npmPackage, fromMakers: fromNPM,
 	}
+	// AWSCLI is for the guides. Version 2 is not accepted, as its early releases ignore AWS_ENDPOINT_URL and would call AWS.
+	AWSCLI = &Tool{
+		Name: "awscli", Version: "1.44.63", file: "bin/aws",
+		accepts: "~> 1.29", probe: withArgs("--version"),
+		conda: []string{"awscli"}, fromMakers: fromPip("awscli"),
+	}
+	JQ = &Tool{
+		Name: "jq", Version: "1.7.1", file: "bin/jq",
+		accepts: ">= 1.6", probe: jqVersion,
+		conda: []string{"jq"}, fromMakers: byHand,
+	}
 	// Each version of the next two gives other findings or other text, so only one will do.
 	GolangCILint = &Tool{
 		Name: "golangci-lint", Version: "2.12.2", file: "bin/golangci-lint",
@@ -64,12 +76,18 @@ var (
 )
 
 // All lists the tools.
-var All = []*Tool{Terraform, OpenTofu, AWSProvider, Moto, Boto3, Node, Dynalite, GolangCILint, TFPluginDocs, GoReleaser}
+var All = []*Tool{Terraform, OpenTofu, AWSProvider, Moto, Boto3, Node, Dynalite, AWSCLI, JQ, GolangCILint, TFPluginDocs, GoReleaser}
 
 func withArgs(args ...string) prober {
 	return func(ctx context.Context, path string) ([]byte, error) {
 		return command(ctx, path, args...).Output()
 	}
+}
+
+// jqVersion adds the third number, which a release such as jq-1.6 lacks.
+func jqVersion(ctx context.Context, path string) ([]byte, error) {
+	printed, err := command(ctx, path, "--version").Output()
+	return append(bytes.TrimSpace(printed), ".0"...), err
 }
 
 func pythonPackages(names ...string) prober {
