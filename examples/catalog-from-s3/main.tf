@@ -1,5 +1,4 @@
 # A business's workbook in S3, filtered and tidied into a single-table design.
-# Upload catalog.xlsx first: aws s3 cp catalog.xlsx s3://BUCKET/seeds/
 
 terraform {
   required_providers {

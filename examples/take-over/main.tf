@@ -1,9 +1,4 @@
 # Brings the items of a table that was filled by hand under version control.
-#
-#   terraform apply -invoke=action.dynamodb_export.settings   # writes settings.yaml
-#   terraform apply                                           # adopts the items, with no write
-#
-# From then on, edit settings.yaml.
 
 terraform {
   required_providers {
