@@ -14,7 +14,7 @@ func (*dynamoDBProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 			"With no arguments it signs in as the AWS CLI does. An empty string counts as unset.",
 		Attributes: map[string]schema.Attribute{
 			"region":                   providerString("AWS region of the tables. Default: `AWS_REGION`, then the profile's region."),
-			"profile":                  providerString("Profile in the shared AWS files. It beats keys in the environment. Default: `AWS_PROFILE`, then `default`."),
+			"profile":                  providerString("Profile in the shared AWS files. It takes precedence over keys in the environment. Default: `AWS_PROFILE`, then `default`."),
 			"access_key":               providerSecret("Access key id, given with `secret_key`. Default: the AWS SDK's chain of environment, web identity, shared files, SSO, container role and instance role."),
 			"secret_key":               providerSecret("Secret access key, given with `access_key`. Default: as for `access_key`."),
 			"token":                    providerSecret("Session token, if `access_key` and `secret_key` are temporary. Default: none."),
@@ -26,7 +26,7 @@ func (*dynamoDBProvider) Schema(_ context.Context, _ provider.SchemaRequest, res
 					"Conflicts with `profile`, the keys, the shared files and `assume_role_with_web_identity`. Default `false`.",
 			},
 			"endpoint": providerString("URL of DynamoDB, such as `http://localhost:8000`. A bare host name means https. " +
-				"It beats every environment variable, and never redirects STS. Default: `AWS_ENDPOINT_URL_DYNAMODB`, `AWS_ENDPOINT_URL`, the profile, then AWS."),
+				"It takes precedence over every environment variable, and does not apply to STS. Default: `AWS_ENDPOINT_URL_DYNAMODB`, `AWS_ENDPOINT_URL`, the profile, then AWS."),
 			"s3_endpoint": providerString("URL of S3, for `s3://` paths. A bare host name means https. With an endpoint, buckets are addressed by path. " +
 				"Default: `AWS_ENDPOINT_URL_S3`, `AWS_ENDPOINT_URL`, the profile, then AWS in the bucket's region."),
 			"sts_endpoint": providerString("URL of STS, where roles are assumed. A bare host name means https. " +
@@ -56,7 +56,7 @@ var (
 
 func webIdentityBlock() schema.Block {
 	return schema.SingleNestedBlock{
-		MarkdownDescription: "A role to assume with an OpenID Connect token, as on a hosted runner. It beats keys and profiles, and `assume_role` blocks start from it.",
+		MarkdownDescription: "A role to assume with an OpenID Connect token, as on a hosted runner. It takes precedence over keys and profiles, and `assume_role` blocks start from it.",
 		Attributes: map[string]schema.Attribute{
 			"role_arn":                providerString("ARN of the role. Default: `AWS_ROLE_ARN`."),
 			"session_name":            providerString("Name of the session, as CloudTrail shows it. Default: `AWS_ROLE_SESSION_NAME`, then `terraform-provider-dynamodb`."),

@@ -1,4 +1,4 @@
-# Each row is a whole item. A row that leaves the files takes its item with it.
+# Each row is a whole item. If a row leaves the files, its item is deleted.
 resource "dynamodb_data_load" "products" {
   table_name = "products"
   files      = ["${path.module}/products/*.csv"]

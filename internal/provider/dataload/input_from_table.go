@@ -30,8 +30,8 @@ func fromTableSchema() schema.Attribute {
 	}
 	return schema.SingleNestedAttribute{
 		Optional: true,
-		MarkdownDescription: "Another table to copy. It is a snapshot: it is read in the apply, and again only when an argument or `triggers` changes. " +
-			"A table can be its own source only for `delete`.",
+		MarkdownDescription: "Another table to copy. The copy is a snapshot, and a plan never reads the source. " +
+			"A table can be its own source only in a `delete` load. The [guide](../guides/sources.md#another-table) has the details.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{Required: true, MarkdownDescription: "The source table's name or ARN."},
 			"region": schema.StringAttribute{
@@ -50,7 +50,7 @@ func fromTableSchema() schema.Attribute {
 			"sample_percent": schema.Float64Attribute{
 				Optional: true,
 				MarkdownDescription: "Read about this share of the partitions, from `0.01` to `100`, at about that share of the cost. " +
-					"They are whole, and the same ones each time. By default, the whole table is read.",
+					"Each partition is read whole, and every run picks the same ones. By default, the whole table is read.",
 			},
 		},
 	}

@@ -64,8 +64,8 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 		MarkdownDescription: "Reads items under a strict schema. At every depth, an attribute outside the schema is dropped, " +
 			"a missing one is null, and one of another type is cast, or null if the cast fails. Strings cast to and from numbers and " +
 			"booleans as in Terraform, and lists to and from sets; other casts fail.\n\n" +
-			"The items go into Terraform's state. More than 10,000 without a `limit` are an error, and so are more than 64 MiB, " +
-			"or more than 2,000,000 values with the nulls.",
+			"The items go into Terraform's state. The read fails if it finds over 10,000 items and has no `limit`. It always fails at over 64 MiB, " +
+			"or at over 2,000,000 values, counting nulls.",
 		Attributes: map[string]dsschema.Attribute{
 			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name or ARN of the table."},
 			"schema": dsschema.MapAttribute{
@@ -79,7 +79,7 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			"remove_fields": dsschema.SetAttribute{
 				Optional: true, ElementType: types.StringType,
 				MarkdownDescription: "Top-level attributes to keep out of state: no result has them, `dynamodb_json` and `dropped` included. " +
-					"A name that no item has gets a warning, or an error if it is a path into an attribute or differs from one only in case. Default: none.",
+					"A name that no item has gets a warning. It is an error if it is a path into an attribute, or matches an attribute in another letter case. Default: none.",
 			},
 			"index_name": dsschema.StringAttribute{
 				Optional:            true,
@@ -111,7 +111,7 @@ func (*itemsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 			},
 			"dynamodb_json": dsschema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The same items exactly as stored, less `remove_fields`, as an array in DynamoDB JSON. As a load's `content`, it copies a small table.",
+				MarkdownDescription: "The same items exactly as stored, without `remove_fields`, as an array in DynamoDB JSON. Use it as a load's `content` to copy a small table, and `from_table` for a large one.",
 			},
 		},
 	}

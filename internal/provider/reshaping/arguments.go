@@ -18,12 +18,12 @@ import (
 
 // These describe the arguments in the schemas.
 const (
-	WhereDescription = "An [expression](../guides/reshaping.md) that is true of the rows to keep, such as `\"stock > 0\"`. By default, all rows."
+	WhereDescription = "An [expression](../guides/reshaping.md) that chooses the rows to keep, such as `\"stock > 0\"`. By default, all rows."
 
 	DerivedFieldsDescription = "Attributes or paths to build from others, such as `{ PK = \"USER#{id}\", email = \"{lower(email)}\" }`. " +
-		"A placeholder is a column's name or an expression. One without a value leaves the attribute out, and a name that no row has is an error. None by default."
+		"A placeholder is a column's name or an expression. If it has no value in a row, that row does not get the attribute. A name that no row has is an error. None by default."
 
-	RenameFieldsDescription = "Old names to new ones, applied after `derived_fields`. None by default."
+	RenameFieldsDescription = "New names for attributes, by their old names. They apply after `derived_fields`. None by default."
 
 	RemoveFieldsDescription = "Attributes to leave out at the end, or paths such as `address.street` and `contacts[*].email`. None by default."
 )

@@ -12,8 +12,8 @@ import (
 )
 
 // MaxReadUnitsDescription describes max_read_units_per_second, which every type that reads items has.
-const MaxReadUnitsDescription = "A ceiling on read units, for a table that serves traffic. By default reads go as fast as the table takes them, " +
-	"and hold to half of a provisioned table's read capacity once they have been throttled."
+const MaxReadUnitsDescription = "The most read units to use in a second. Set it for a table that serves traffic. By default, reads go as fast as the table allows, " +
+	"but after a provisioned table has throttled them, they use at most half of its read capacity."
 
 // LimitsOf returns what this run has learnt of the capacity of a table, or of the index, if one is named.
 func (s *Session) LimitsOf(found *table.Description, index string) *bulk.Limits {

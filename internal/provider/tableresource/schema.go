@@ -108,7 +108,7 @@ func tableSettingSchemas() map[string]schema.Attribute {
 	settings["kms_key_arn"] = tableText("ARN of the KMS key that encrypts the table. Default: a new table uses a key that AWS owns.", validKMSKeyARN)
 	settings["aws_managed_key"] = schema.BoolAttribute{
 		Optional: true, Computed: true,
-		MarkdownDescription: "Whether the table is encrypted with the KMS key that AWS manages, `alias/aws/dynamodb`, in place of `kms_key_arn`. Default: not for a new table.",
+		MarkdownDescription: "Whether the table is encrypted with the KMS key that AWS manages, `alias/aws/dynamodb`, in place of `kms_key_arn`. Default: off for a new table.",
 	}
 	settings["resource_policy"] = tableText("The table's resource-based policy, as JSON of up to 20 KB. It is compared by meaning, so order and layout do not count. Default: a new table has none.")
 	settings["replicas"] = schema.MapNestedAttribute{
@@ -121,7 +121,7 @@ func tableSettingSchemas() map[string]schema.Attribute {
 	}
 	settings["deletion_protection"] = schema.BoolAttribute{
 		Optional: true, Computed: true,
-		MarkdownDescription: "Whether DynamoDB refuses to delete the table. It is never turned off to get a drop through. Default: off for a new table.",
+		MarkdownDescription: "Whether DynamoDB refuses to delete the table. The provider never turns it off in order to drop the table. Default: off for a new table.",
 	}
 	settings["tags"] = schema.MapAttribute{
 		Optional: true, Computed: true, ElementType: types.StringType,
@@ -155,7 +155,7 @@ func tableRateSchemas(owner, capacityDefault string) map[string]schema.Attribute
 func warmThroughputSchema(owner string) schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
 		Optional: true,
-		MarkdownDescription: "The least that the " + owner + " can take at once, as before a big load. AWS may bill for raising it. " +
+		MarkdownDescription: "The throughput that the " + owner + " is ready for without scaling up first. Raise it before a big load. AWS may bill for raising it. " +
 			"It never falls, so a lower value, or none, changes nothing. Default: as DynamoDB sets it.",
 		Attributes: map[string]schema.Attribute{
 			"read_units":  tableRate("Read units a second. Default: as they are.", int64validator.AtLeastOneOf(sibling("write_units"))),

@@ -39,7 +39,7 @@ func s3ImportSchema() schema.Attribute {
 	format.Optional, format.Required = false, true
 	return schema.SingleNestedAttribute{
 		Optional: true,
-		MarkdownDescription: "Create the table through DynamoDB's own import from S3, for data beyond one machine. Used only when the table is created. " +
+		MarkdownDescription: "Create the table through DynamoDB's own import from S3, for more data than one machine can read. Used only when the table is created. " +
 			"A row that the import rejects fails the apply, and so does an import without rows. Default: the table starts empty.",
 		Attributes: map[string]schema.Attribute{
 			"bucket":        schema.StringAttribute{Required: true, MarkdownDescription: "Name of the bucket.", Validators: []validator.String{validBucket}},

@@ -17,10 +17,10 @@ import (
 
 func (*schemaDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = dsschema.Schema{
-		MarkdownDescription: "Infers a table's schema from a sample that is spread over its keys, and is the same for the same data.\n\n" +
-			"The most common type wins, for attributes, members and list elements alike. Nulls do not vote, and only nulls make a `string`. " +
-			"Ties go to `string`, `number`, `bool`, `binary`, map, list and set, in that order. Members are merged at every depth; " +
-			"a map with over 1,000 different member names is a `map(T)`. An empty table gives its keys. A sample with over 500,000 different paths is an error.\n\n" +
+		MarkdownDescription: "Infers a table's schema from a sample of its items. The sample is spread over the keys, and the same data gives the same sample.\n\n" +
+			"Each attribute, map member and list element gets its most common type. Nulls are not counted, and an attribute that is always null is a `string`. " +
+			"Ties go to `string`, `number`, `bool`, `binary`, map, list and set, in that order. A map's type has the members of all its samples, at every depth, but " +
+			"a map with over 1,000 different member names is a `map(T)`. The schema of an empty table has only its keys. A sample with over 500,000 different paths is an error.\n\n" +
 			"The [guide](../guides/inference.md) covers entities, checks, Glue and the cost of a sample.",
 		Attributes: map[string]dsschema.Attribute{
 			"table_name": dsschema.StringAttribute{Required: true, MarkdownDescription: "Name or ARN of the table."},
@@ -48,7 +48,7 @@ func (*schemaDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 					"More than 100 are an error. Empty without `entity_attribute`.",
 			},
 			"mixed": dsschema.ListAttribute{
-				Computed: true, ElementType: types.StringType, MarkdownDescription: "The paths of `attributes` that have more than one type, nulls aside.",
+				Computed: true, ElementType: types.StringType, MarkdownDescription: "The paths of `attributes` that have more than one type, not counting null.",
 			},
 			"glue_columns": dsschema.ListNestedAttribute{
 				Computed: true, NestedObject: dsschema.NestedAttributeObject{Attributes: glueColumnSchema()},
@@ -70,7 +70,7 @@ func (*schemaDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 			"sort_key":      keySchema("The table's sort key, or null."),
 			"global_secondary_indexes": dsschema.MapNestedAttribute{
 				Computed: true, NestedObject: dsschema.NestedAttributeObject{Attributes: globalIndexAttributes()},
-				MarkdownDescription: "The global indexes by name, as `dynamodb_table` takes them. They have no rates, so they suit a copy in either billing mode.",
+				MarkdownDescription: "The global indexes by name, as `dynamodb_table` takes them. They have no capacities or ceilings, so they suit a copy in either billing mode.",
 			},
 			"local_secondary_indexes": dsschema.MapNestedAttribute{
 				Computed: true, NestedObject: dsschema.NestedAttributeObject{Attributes: indexAttributes()},
@@ -96,7 +96,7 @@ func inferredAttributeSchema() map[string]dsschema.Attribute {
 			MarkdownDescription: "Such as `address.zip`, `tags[]` for the elements of a list or set, or `scores.*` for those of a `map(T)`. " +
 				"A name with a dot, bracket or quote in it is quoted.",
 		},
-		"type":     dsschema.StringAttribute{Computed: true, MarkdownDescription: "The type that won."},
+		"type":     dsschema.StringAttribute{Computed: true, MarkdownDescription: "The most common type."},
 		"nullable": dsschema.BoolAttribute{Computed: true, MarkdownDescription: "Whether it was ever null, or missing from its item or map."},
 		"count":    dsschema.Int64Attribute{Computed: true, MarkdownDescription: "Number of values seen, nulls included."},
 		"type_counts": dsschema.MapAttribute{
