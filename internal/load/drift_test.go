@@ -65,17 +65,17 @@ func TestOnDriftErrorKeepsAHotFixUntilItIsInTheInput(t *testing.T) {
 		w.json(`{"id":"a","v":1}`, `{"id":"b","v":1}`)
 		w.apply()
 		w.put(hotFix)
-		w.applyFails("`on_drift` is \"error\"", "- id=a")
-		w.planFails("- id=a")
+		w.applyFails("`on_drift` is \"error\"", "~ id=a")
+		w.planFails("~ id=a")
 		w.expectText(w.shown(), "~ id=a   v")
 		w.json(`{"id":"b","v":1}`)
-		w.planFails("- id=a")
+		w.planFails("~ id=a")
 
 		w.json(hotFix, `{"id":"b","v":2}`)
 		w.apply()
 		w.expect(hotFix, `{"id":"b","v":2}`)
 		w.remove("b")
-		w.planFails("- id=b")
+		w.planFails("~ id=b")
 		w.OnDrift = load.DriftRepair
 		w.apply()
 		w.expectCount(2)
@@ -114,6 +114,6 @@ func TestGoingFromIgnoreToErrorFailsThePlanAtDrift(t *testing.T) {
 		w.apply()
 		w.put(editedRow)
 		w.OnDrift = load.DriftError
-		w.planFails("- id=m")
+		w.planFails("~ id=m")
 	})
 }

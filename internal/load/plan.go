@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -150,5 +151,5 @@ func (s *ChangeSet) driftError(reverted []change) error {
 	}
 	return fmt.Errorf("someone has changed or deleted %s outside Terraform, and `on_drift` is \"error\", so nothing is written.%s\n\n"+
 		"To keep such a change, make its row equal the item, or remove the row of a deleted item. To undo it, set `on_drift = \"repair\"` for one apply",
-		Count(len(reverted), "item"), s.list("\n", reverted))
+		Count(len(reverted), "item"), strings.ReplaceAll(s.list("\n", reverted), "\n  - ", "\n  ~ ")) // Below a report, a dash would read as a deletion.
 }

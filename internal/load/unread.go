@@ -70,7 +70,7 @@ func (u Unread) keysWarning(options Options) []Warning {
 // removalsWarning is for a load that may find that every row has left.
 func (u Unread) removalsWarning(s *ChangeSet) []Warning {
 	limit, _ := s.deletionLimit()
-	most, rule := s.counts[removeItem], "That is if all its rows have left."
+	most, rule := s.counts[removeItem], "The count is for the worst case, in which every row has left."
 	switch {
 	case u.LimitUnknown || most <= limit:
 	case s.MaxDeletions != nil:

@@ -70,7 +70,7 @@ func TestDriftShowsInARefreshAndInACheck(t *testing.T) {
 		if drift := sidesOf(t, f.Plan("-refresh-only").ResourceDrift).After.Drift; drift.Changed != 1 {
 			t.Errorf("resource_drift has %+v", drift)
 		}
-		f.ApplyFails().Expect("`on_drift` is \"error\"", "- id=b", "-refresh=false")
+		f.ApplyFails().Expect("`on_drift` is \"error\"", "~ id=b", "-refresh=false")
 
 		f.Write("rows.csv", "id,v\na,1\nb,fixed\n")
 		f.Apply()
