@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -53,17 +52,7 @@ func (s *Stream) Text() (io.Reader, error) {
 		return nil, err
 	}
 	decoder := strictDecoder{unicode.BOMOverride(declared.NewDecoder())}
-	return textReader{transform.NewReader(stored, transform.Chain(decoder, validator{encoding.UTF8Validator}))}, nil
-}
-
-// validator passes valid text on in one step, where x/text's copies each byte.
-type validator struct{ transform.Transformer }
-
-func (v validator) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	if len(src) <= len(dst) && utf8.Valid(src) {
-		return copy(dst, src), len(src), nil
-	}
-	return v.Transformer.Transform(dst, src, atEOF)
+	return textReader{transform.NewReader(stored, transform.Chain(decoder, encoding.UTF8Validator))}, nil
 }
 
 // textReader words the validator's error for users. It holds an error back until the text
