@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"encoding/xml"
 	"errors"
 	"regexp"
 	"strconv"
@@ -30,20 +31,20 @@ var (
 	errFormulaError = errors.New("the cell holds a formula's error; correct it, or list it in `csv.null_values`")
 )
 
-func readStoredCell(tokens *xmlTokens, start element) (storedCell, error) {
-	stored := storedCell{kind: start.t, style: start.s}
-	err := tokens.children(func(child element) (err error) {
-		switch child.name {
+func readStoredCell(tokens *xmlTokens, start xml.StartElement) (storedCell, error) {
+	stored := storedCell{kind: attribute(start, "t"), style: attribute(start, "s")}
+	err := tokens.children(func(child xml.StartElement) (err error) {
+		switch child.Name.Local {
 		case "is":
 			stored.hasValue = true
 			stored.content, err = readRichText(tokens)
 			return err
 		case "v":
-			err = tokens.gather()
-			stored.content, stored.hasValue = tokens.take(), true
+			text, err := tokens.appendText(nil)
+			stored.content, stored.hasValue = string(text), true
 			return err
 		}
-		stored.hasFormula = stored.hasFormula || child.name == "f"
+		stored.hasFormula = stored.hasFormula || child.Name.Local == "f"
 		return tokens.skip()
 	})
 	return stored, err
@@ -89,20 +90,20 @@ func (b *workbook) cellOf(stored storedCell) (cell, error) {
 
 // readRichText joins the runs of a string, without their pronunciation guides.
 func readRichText(tokens *xmlTokens) (string, error) {
-	err := gatherRuns(tokens)
-	return unescapeCell(tokens.take()), err
-}
-
-func gatherRuns(tokens *xmlTokens) error {
-	return tokens.children(func(start element) error {
-		switch start.name {
+	var text []byte
+	var collect func(xml.StartElement) error
+	collect = func(start xml.StartElement) (err error) {
+		switch start.Name.Local {
 		case "t":
-			return tokens.gather()
+			text, err = tokens.appendText(text)
+			return err
 		case "r":
-			return gatherRuns(tokens)
+			return tokens.children(collect)
 		}
 		return tokens.skip()
-	})
+	}
+	err := tokens.children(collect)
+	return unescapeCell(string(text)), err
 }
 
 var (

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"archive/zip"
+	"encoding/xml"
 	"errors"
 	"io"
 	"path"
@@ -136,7 +137,7 @@ func (b *workbook) readStrings(name string) error {
 	const overhead = 16
 	size := 0
 	return b.readPart(name, func(tokens *xmlTokens) error {
-		return tokens.each("si", func(element) error {
+		return tokens.each("si", func(xml.StartElement) error {
 			tokens.budget.Renew()
 			text, err := readRichText(tokens)
 			b.strings = append(b.strings, text)
@@ -212,7 +213,7 @@ func (b *workbook) readPart(name string, read func(*xmlTokens) error) error {
 	}
 	defer func() { _ = content.Close() }() // It repeats the error of a read.
 	limited := format.RowBudget(content)
-	return read(&xmlTokens{tokenizer: newTokenizer(limited), budget: limited})
+	return read(&xmlTokens{decoder: xml.NewDecoder(limited), budget: limited})
 }
 
 func (b *workbook) decodePart(name string, into any) error {

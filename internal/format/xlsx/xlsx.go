@@ -2,6 +2,7 @@
 package xlsx
 
 import (
+	"encoding/xml"
 	"slices"
 	"strconv"
 
@@ -78,10 +79,10 @@ func (b *workbook) emitRows(sheet sheet, emit format.Emit[storedRow]) error {
 	place := from.At(0)
 	var cells []storedCell
 	err := b.readPart(sheet.path, func(tokens *xmlTokens) error {
-		return tokens.each("row", func(start element) (err error) {
+		return tokens.each("row", func(start xml.StartElement) (err error) {
 			tokens.budget.Renew()
 			place.Line++
-			if number, err := strconv.Atoi(start.r); err == nil {
+			if number, err := strconv.Atoi(attribute(start, "r")); err == nil {
 				place = from.At(number)
 			}
 			cells, err = appendStoredCells(cells[:0], tokens)
@@ -101,13 +102,13 @@ func (b *workbook) emitRows(sheet sheet, emit format.Emit[storedRow]) error {
 
 func appendStoredCells(cells []storedCell, tokens *xmlTokens) ([]storedCell, error) {
 	position := -1
-	err := tokens.children(func(start element) error {
-		if start.name != "c" {
+	err := tokens.children(func(start xml.StartElement) error {
+		if start.Name.Local != "c" {
 			return tokens.skip()
 		}
 		position++
-		if start.r != "" {
-			position = columnIndex(start.r)
+		if reference := attribute(start, "r"); reference != "" {
+			position = columnIndex(reference)
 		}
 		stored, err := readStoredCell(tokens, start)
 		if stored.content != "" || stored.hasFormula {

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"encoding/xml"
 	"errors"
 	"io"
 
@@ -9,37 +10,36 @@ import (
 
 // xmlTokens walks a part of a workbook without holding it.
 type xmlTokens struct {
-	tokenizer
-	budget   *format.Budget
-	depth    int
-	gathered []byte // the text that gather has found since the last take
+	decoder *xml.Decoder
+	budget  *format.Budget
+	depth   int
 }
 
-func (x *xmlTokens) next() (tokenKind, error) {
-	kind, err := x.read()
-	switch kind {
-	case startToken:
+func (x *xmlTokens) next() (xml.Token, error) {
+	token, err := x.decoder.RawToken()
+	switch token.(type) {
+	case xml.StartElement:
 		x.depth++
-	case endToken:
+	case xml.EndElement:
 		x.depth--
 	}
 	// A syntax error's own message may quote a cell.
 	if err != nil && !errors.Is(err, format.ErrRowTooLarge) && (!errors.Is(err, io.EOF) || x.depth != 0) {
-		return otherToken, errNotWorkbook
+		return nil, errNotWorkbook
 	}
-	return kind, err
+	return token, err
 }
 
 // each visits the elements of a name, at any depth. The visitor reads to the element's end.
-func (x *xmlTokens) each(name string, visit func(element) error) error {
+func (x *xmlTokens) each(name string, visit func(xml.StartElement) error) error {
 	for {
-		kind, err := x.next()
+		token, err := x.next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if kind == startToken && x.start.name == name {
-			err = visit(x.start)
-		} else if kind == startToken {
+		if start, isStart := token.(xml.StartElement); isStart && start.Name.Local == name {
+			err = visit(start)
+		} else if isStart {
 			x.budget.Renew()
 		}
 		if err != nil {
@@ -49,11 +49,11 @@ func (x *xmlTokens) each(name string, visit func(element) error) error {
 }
 
 // children visits the elements in the current one. The visitor reads to the element's end.
-func (x *xmlTokens) children(visit func(element) error) error {
+func (x *xmlTokens) children(visit func(xml.StartElement) error) error {
 	for depth := x.depth; x.depth >= depth; {
-		kind, err := x.next()
-		if kind == startToken {
-			err = visit(x.start)
+		token, err := x.next()
+		if start, isStart := token.(xml.StartElement); isStart {
+			err = visit(start)
 		}
 		if err != nil {
 			return err
@@ -62,30 +62,30 @@ func (x *xmlTokens) children(visit func(element) error) error {
 	return nil
 }
 
-// gather collects all the text up to the end of the current element.
-func (x *xmlTokens) gather() error {
+// appendText appends all the text up to the end of the current element.
+func (x *xmlTokens) appendText(to []byte) ([]byte, error) {
 	for depth := x.depth; x.depth >= depth; {
-		kind, err := x.next()
+		token, err := x.next()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if kind == textToken {
-			x.gathered = append(x.gathered, x.text...)
+		if text, isText := token.(xml.CharData); isText {
+			to = append(to, text...)
 		}
 	}
-	return nil
-}
-
-// take returns the gathered text, and starts afresh.
-func (x *xmlTokens) take() string {
-	text := string(x.gathered)
-	x.gathered = x.gathered[:0]
-	return text
+	return to, nil
 }
 
 func (x *xmlTokens) skip() error {
-	kept := len(x.gathered)
-	err := x.gather()
-	x.gathered = x.gathered[:kept]
+	_, err := x.appendText(nil)
 	return err
+}
+
+func attribute(start xml.StartElement, name string) string {
+	for _, attr := range start.Attr {
+		if attr.Name.Local == name {
+			return attr.Value
+		}
+	}
+	return ""
 }

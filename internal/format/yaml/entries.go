@@ -10,23 +10,22 @@ import (
 )
 
 const (
-	// A member of this size is cut into its own entries, as the rows in a wrapper need.
-	largeMemberBytes = 16 << 10
-	maxCutDepth      = 8
+	// The library gets entries in runs of this size. A larger member is cut into its own entries.
+	runBytes    = 16 << 10
+	maxCutDepth = 8
 	// A document whose aliases expand it more is measured whole, before any of it is written.
 	maxExpansion = 8
 )
 
-// entryWriter writes a document one entry of its outer blocks at a time, so that it never has
+// entryWriter writes a document a few entries of its outer blocks at a time, so that it never has
 // the nodes of all. A line with a dash or a key at a block's indent starts an entry, unless a
 // quote or a bracket is open, and then the entry before it does not parse. So the document
 // means what its entries mean if each of them parses. Otherwise the library has to see it whole.
 type entryWriter struct {
 	yamlWriter
-	largeMember int
-	simple      simpleParser
-	anchors     anchors
-	room        int // what the entries may still measure
+	runBytes int
+	anchors  anchors
+	room     int // what the entries may still measure
 }
 
 // document reports whether it could write a document's content.
@@ -68,7 +67,7 @@ func hasOrdinaryLines(text string) bool {
 
 // block writes the sequence or the mapping that is all of the cursor's text.
 func (w *entryWriter) block(next cursor, depth int) bool {
-	indent, atEntry, brackets := next.indent, (*cursor).atKey, "{}"
+	atEntry, brackets := (*cursor).atKey, "{}"
 	if next.atDash() {
 		atEntry, brackets = (*cursor).atDash, "[]"
 	}
@@ -77,38 +76,47 @@ func (w *entryWriter) block(next cursor, depth int) bool {
 	}
 	w.moveTo(next.line)
 	w.json = append(w.json, brackets[0])
-	for next.indent >= 0 {
+	for run := next; next.indent >= 0; {
 		entry := next
-		for isInEntry := true; isInEntry; isInEntry = next.indent >= 0 && (next.indent != indent || !atEntry(&next)) {
-			if next.indent == 0 && strings.HasPrefix(next.text, "...") {
-				return false // It may end the document.
-			}
-			next.advance()
-		}
-		if !w.entry(newCursor(entry.whole[:len(entry.whole)-len(next.whole)], entry.line), depth) {
+		if !next.passEntry(atEntry) {
 			return false
+		}
+		member := entry.until(next)
+		switch {
+		case len(member.whole) >= w.runBytes && depth < maxCutDepth && hasBlockValue(member):
+			if !w.entries(run.until(entry)) || !w.member(member, depth) {
+				return false
+			}
+			run = next
+		case len(run.whole)-len(next.whole) >= w.runBytes || next.indent < 0:
+			if !w.entries(run.until(next)) {
+				return false
+			}
+			run = next
 		}
 	}
 	w.json[len(w.json)-1] = brackets[1]
 	return true
 }
 
-// entry writes an element or a member, and a comma.
-func (w *entryWriter) entry(entry cursor, depth int) bool {
-	if len(entry.whole) >= w.largeMember && depth < maxCutDepth {
-		if name, value, ok := cutMember(entry); ok {
-			w.room -= len(name) + len(": : ")
-			_ = w.quoted(name) // The text is valid UTF-8.
-			w.json = append(w.json, ':')
-			isWritten := w.block(value, depth+1)
-			w.json = append(w.json, ',')
-			return isWritten
-		}
+// member writes a member whose value is a block, and a comma.
+func (w *entryWriter) member(member cursor, depth int) bool {
+	name, value := cutKey(member)
+	value.advance()
+	w.room -= len(name) + len(": : ")
+	_ = w.quoted(name) // The text is valid UTF-8.
+	w.json = append(w.json, ':')
+	isWritten := w.block(value, depth+1)
+	w.json = append(w.json, ',')
+	return isWritten
+}
+
+// entries writes a run of elements or members, each with a comma.
+func (w *entryWriter) entries(run cursor) bool {
+	if run.whole == "" {
+		return true
 	}
-	block := w.simple.parse(entry)
-	if block == nil {
-		block = w.load(entry)
-	}
+	block := w.load(run)
 	if block == nil {
 		return false
 	}
@@ -128,19 +136,26 @@ func (w *entryWriter) entry(entry cursor, depth int) bool {
 	return w.members(block, nil) == nil
 }
 
-// cutMember returns the name and the value of a member, if that is a block on the lines below.
-func cutMember(member cursor) (name string, value cursor, ok bool) {
-	name, _, length := simpleKey(member.text, false)
-	value = member
-	value.skip(length)
-	if length == 0 || !value.atLineEnd() || name == "<<" {
-		return "", value, false
+// hasBlockValue reports whether an entry is a member whose value is a block on the lines below.
+func hasBlockValue(entry cursor) bool {
+	if !entry.atKey() {
+		return false
+	}
+	name, value := cutKey(entry)
+	if !value.atLineEnd() || name == "<<" {
+		return false
 	}
 	value.advance()
-	return name, value, value.atBlockUnder(member.indent) && (value.atDash() || value.atKey())
+	return value.atBlockUnder(entry.indent) && (value.atDash() || value.atKey())
 }
 
-// load returns the block that the library makes of an entry, or nil.
+func cutKey(member cursor) (name string, rest cursor) {
+	key := usualKey.FindStringSubmatch(member.text)
+	member.skip(len(key[0]))
+	return strings.Join(key[1:], ""), member
+}
+
+// load returns the block that the library makes of some entries, or nil.
 func (w *entryWriter) load(entry cursor) *yaml.Node {
 	var document yaml.Node
 	loader, err := yaml.NewLoader(strings.NewReader(entry.whole), yaml.WithPlugin(w.anchors))

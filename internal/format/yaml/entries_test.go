@@ -23,10 +23,10 @@ func toJSON(text string, prepare func(*yamlText)) (result string, sawWhole bool)
 }
 
 // expectAsWhole reports whether the text was read by its entries.
-func expectAsWhole(t *testing.T, text string, largeMember int) bool {
+func expectAsWhole(t *testing.T, text string, runBytes int) bool {
 	t.Helper()
 	want, _ := toJSON(text, func(y *yamlText) { y.loader, _ = yaml.NewLoader(y.text) })
-	got, sawWhole := toJSON(text, func(y *yamlText) { y.writer.largeMember = largeMember })
+	got, sawWhole := toJSON(text, func(y *yamlText) { y.writer.runBytes = runBytes })
 	// Of two faults in different documents, the library's look ahead decides which it meets first.
 	hasRivalFaults := strings.Contains(text, "\n---") && strings.HasPrefix(got, "!") && strings.HasPrefix(want, "!") && !hasOrdinaryLines(text)
 	if strings.Contains(text, "?") {
