@@ -58,7 +58,7 @@ func hasOrdinaryLines(text string) bool {
 	for i, c := range text {
 		switch {
 		case ' ' <= c && c <= '~', c == '\n', c == '\t', c == '\r' && strings.HasPrefix(text[i:], "\r\n"):
-		case c < '\u00a0', c == '\u2028', c == '\u2029', c == '\ufeff', c == '\ufffe', c == '\uffff':
+		case c < '\u00a0', c == '\u2028', c == '\u2029', c == '\ufffe', c == '\uffff':
 			return false
 		}
 	}

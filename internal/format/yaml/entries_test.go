@@ -109,7 +109,7 @@ func TestUsualShapesAreReadByTheirEntries(t *testing.T) {
 
 func TestWhatEntriesCannotShowIsJudgedWhole(t *testing.T) {
 	large := "a: &a " + strings.Repeat("x", 1<<20) + "\nb:\n" + strings.Repeat("- *a\n", 64)
-	for _, text := range []string{large, "a: 1\n<<: {a: 2}\n", "<<:\n  a: 1\n", "- a\x00\n", "a\t# b: c\n", "# \x7f\n", "\ufeff- a\n", strings.Repeat("k", 1100) + ": 1\n"} {
+	for _, text := range []string{large, "a: 1\n<<: {a: 2}\n", "<<:\n  a: 1\n", "- a\x00\n", "a\t# b: c\n", "# \x7f\n", strings.Repeat("k", 1100) + ": 1\n"} {
 		if expectAsWhole(t, text, 0) {
 			t.Errorf("%.40q was read by its entries", text)
 		}
@@ -119,7 +119,7 @@ func TestWhatEntriesCannotShowIsJudgedWhole(t *testing.T) {
 func FuzzEntries(f *testing.F) {
 	f.Add("a: &a [1, {b: 'c'}] # d\ne:\n- f: \"g\"\n  h: |\n    i\n- - *a\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		// What the library makes of a byte-order mark depends on where its buffer starts.
+		// A text with a byte-order mark is refused before it gets here.
 		expectAsWhole(t, strings.ReplaceAll(strings.ToValidUTF8(text, "x"), "\ufeff", "x"), 0)
 	})
 }

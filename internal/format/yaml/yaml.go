@@ -22,6 +22,10 @@ const maxYAMLBytes = 64 << 20
 
 var errYAMLTooLarge = errors.New("the YAML document is larger than the limit of 64 MB once aliases are expanded")
 
+var errInnerMark = errors.New(`the line has an invisible byte-order mark, as files that were joined do; remove it, or write it as "\uFEFF" in double quotes`)
+
+const byteOrderMark = "\ufeff"
+
 // Read turns each document into JSON with the same line numbers, so that both
 // formats have the same shapes.
 func Read(s *format.Stream, options json.Options, visit func(format.Record) error) error {
@@ -55,20 +59,25 @@ func Read(s *format.Stream, options json.Options, visit func(format.Record) erro
 }
 
 // checkYAMLText refuses a document that is too large before the library, which takes
-// many times its size in memory, has seen any of it.
+// many times its size in memory, has seen any of it. It also refuses a byte-order mark in the text:
+// if the library's buffer starts with one, it drops the first character of the lines there.
 func checkYAMLText(s *format.Stream) error {
 	text, err := s.Text()
 	if err != nil {
 		return err
 	}
 	lines := bufio.NewReader(text)
+	var recent []byte // A long line comes in pieces, which may split the mark.
 	for line, start, size, atStart := 1, 1, 0, true; ; {
 		piece, err := lines.ReadSlice('\n')
 		if atStart && isDocumentStart(piece) {
 			start, size = line, 0
 		}
 		size, atStart = size+len(piece), err == nil
+		recent = append(append(recent[:0], recent[max(0, len(recent)-len(byteOrderMark)):]...), piece...)
 		switch {
+		case bytes.Contains(recent, []byte(byteOrderMark)):
+			return s.Origin.At(line).Wrap(errInnerMark)
 		case size > maxYAMLBytes:
 			return s.Origin.At(start).Wrap(errYAMLTooLarge)
 		case err == nil:

@@ -1,6 +1,7 @@
 package yaml
 
 import (
+	"strings"
 	"testing"
 
 	"terraform-provider-dynamodb/internal/format/formattest"
@@ -63,6 +64,13 @@ func TestATagThatIsNotUnderstoodIsRefused(t *testing.T) {
 
 func TestANoBreakSpaceAfterAColonIsHintedAt(t *testing.T) {
 	read("id:\u00a0a\nv: 1", schema.Type{}).Expect(t, formattest.Result{Err: "an ordinary space"})
+}
+
+func TestAByteOrderMarkIsOnlyTakenAtTheStart(t *testing.T) {
+	read("\ufeffid: \"\\uFEFF\"", schema.Type{}).Expect(t, formattest.Result{Rows: []string{"{\"id\":{\"S\":\"\ufeff\"}}"}})
+	for _, length := range []int{0, 4091, 4092} { // The longer lines split the mark between two reads.
+		read("id: a\nv: "+strings.Repeat("x", length)+"\ufeff\nw: 1", schema.Type{}).Expect(t, formattest.Result{Err: "f:2: the line has an invisible byte-order mark"})
+	}
 }
 
 func TestABinaryKeyTellsARow(t *testing.T) {
