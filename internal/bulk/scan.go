@@ -15,7 +15,7 @@ const (
 	// A decoded page takes many times its size, so these bound a scan's memory.
 	maxSegments  = 24
 	maxPageItems = 1000
-	pageBytes    = 256 << 10
+	scanBytes    = 6 << 20 // The segments share this.
 
 	// DynamoDB ends a page at this size.
 	fullPageBytes = 1 << 20
@@ -100,9 +100,9 @@ func (c *Client) scan(ctx context.Context, segments int, limit func() int, visit
 func (c *Client) readRanges(ctx context.Context, ranges []PageRequest, limit func() int, visit func(Page) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	d := c.pageDispatcher(pageBytes, limit, visit)
 	waiting := ranges[min(len(ranges), maxSegments):]
 	started := ranges[:len(ranges)-len(waiting)]
+	d := c.pageDispatcher(min(scanBytes/max(len(started), 1), fullPageBytes), limit, visit)
 	d.window = float64(len(started))
 	d.onDone = func(t *task[pageRead]) error {
 		switch {
