@@ -209,4 +209,3 @@ func commonest(tally map[string]int) []string {
 	sorted := slices.SortedFunc(maps.Keys(tally), func(a, b string) int { return cmp.Or(tally[b]-tally[a], strings.Compare(a, b)) })
 	return sorted[:min(len(sorted), maxListed)]
 }
-

@@ -9,9 +9,9 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 )
 
-// later is a value that is unknown whenever its revision changes.
-func later(revision int, value string) string {
-	return fmt.Sprintf("resource \"terraform_data\" \"later\" {\ninput = %q\ntriggers_replace = %d\n}\n", value, revision)
+// later is a value that is unknown until its resource is created.
+func later(value string) string {
+	return fmt.Sprintf("resource \"terraform_data\" \"later\" {\ninput = %q\n}\n", value)
 }
 
 func TestAnInputThatThePlanCannotReadIsHeldToTheLimit(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAnInputThatThePlanCannotReadIsHeldToTheLimit(t *testing.T) {
 
 		f.Write("rows.csv", numberedRows(1, "y"))
 		f.MustFail("plan").Expect("would delete 99 items", "max_deletions")
-		f.Write("later.tf", later(1, "x"))
+		f.Write("later.tf", later("x"))
 		f.configure(`triggers = { at = terraform_data.later.output }`)
 		f.ApplyFails().Expect("The apply may delete up to 100 items", "would delete 99 items")
 		f.expectNumberedRows(100, "x")
@@ -59,7 +59,7 @@ func TestAnUpsertNeverLosesTheApplicationsAttributes(t *testing.T) {
 		f.table.Put(testenv.Item(t, withBalance))
 
 		unknownName := strings.Replace(f.block("rows", upsert...), fmt.Sprintf("%q", f.table.Name), "terraform_data.later.output", 1)
-		f.Write("main.tf", later(1, f.table.Name)+unknownName)
+		f.Write("main.tf", later(f.table.Name)+unknownName)
 		f.Apply().Expect("The load may leave table")
 		f.Apply("-replace=dynamodb_data_load.rows").Expect("Left 1 changed item")
 		f.Write("main.tf", f.block("renamed", upsert...))
@@ -96,7 +96,7 @@ func TestAnotherSpellingOfTheTableLosesNothingAndAnotherTableMovesTheLoad(t *tes
 	f.table.Expect()
 	other.Expect(`{"id":"a"}`)
 
-	f.Write("later.tf", later(1, f.table.Name))
+	f.Write("later.tf", later(f.table.Name))
 	configure("terraform_data.later.output")
 	f.Apply().Expect("The load may leave table")
 	f.table.Expect(`{"id":"a"}`)

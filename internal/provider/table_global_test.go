@@ -48,7 +48,7 @@ func TestAReplicaAPolicyAndTheManagedKeyArriveAreRepairedAndGo(t *testing.T) {
 	f.Apply()
 	f.table.expectFacts(globalFacts...)
 
-	f.Write("main.tf", later(1, "eu-west-1")+f.table.block("t", idKey, `replicas = { for region in [terraform_data.later.output] : region => {} }`))
+	f.Write("main.tf", later("eu-west-1")+f.table.block("t", idKey, `replicas = { for region in [terraform_data.later.output] : region => {} }`))
 	f.MustRun("plan").Expect("may delete the replicas of table")
 	f.apply(idKey).Expect(replicaWarning)
 	f.table.expectFacts("key id:S", "stream NEW_AND_OLD_IMAGES")

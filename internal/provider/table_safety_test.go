@@ -154,7 +154,7 @@ func TestATableIsNotDroppedWhileAResourceOfUnknownNameSaysToKeepItsOwn(t *testin
 	f := newTableFixture(t)
 	f.apply(idKey)
 	f.putItem()
-	f.Write("main.tf", later(1, f.table.Name)+`
+	f.Write("main.tf", later(f.table.Name)+`
 		resource "dynamodb_table" "renamed" {
 			name              = terraform_data.later.output
 			action_on_table   = "create_if_not_exists"
