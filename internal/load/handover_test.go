@@ -258,9 +258,13 @@ func TestALoadWhosePlanFailsInTheApplyOffersNoItem(t *testing.T) {
 		w.resources = []*resource{rival, w.resource, taker}
 		rival.json(rowB)
 		w.json(rowA, `{"id":"b","v":"other"}`)
-		taker.json(editedRow)
+		taker.json(movedRow)
 		w.unknown = true
 		w.applyFails("disagree")
+		// The giver's state still has the item, so the taker has only adopted it.
+		w.resources, w.unknown = []*resource{taker}, false
+		taker.removed = true
+		w.apply()
 		w.expect(rowA, rowB, movedRow)
 	})
 }
