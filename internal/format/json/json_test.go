@@ -204,3 +204,9 @@ func TestABadEscapeIsNotQuoted(t *testing.T) {
 		}
 	}
 }
+
+func TestABadByteIsNotCalledAFaultOfSyntax(t *testing.T) {
+	for _, content := range []string{"{\"rows\":[\n{\"id\":\"\xff\"}]}", "[\n{\"id\":\"\xff\"}]"} {
+		reading{content: content}.read().Expect(t, result{Err: "f:2: the bytes are not valid text"})
+	}
+}

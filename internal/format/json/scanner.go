@@ -109,10 +109,9 @@ func (s *scanner) fault(err error) error {
 		return nil
 	case errors.Is(err, format.ErrRowTooLarge):
 		return s.nextPlace().Wrap(format.ErrRowTooLarge)
+	case s.readErr != nil && errors.Is(err, s.readErr):
+		return s.origin.At(1 + s.newlines).Wrap(s.readErr) // The decoder may have wrapped it as a fault of syntax.
 	case !isSyntax:
-		if s.readErr != nil && errors.Is(err, s.readErr) {
-			err = s.readErr // without the decoder's wrapping
-		}
 		return s.origin.At(1 + s.newlines).Wrap(err)
 	}
 	unread := s.UnreadBuffer()
