@@ -106,9 +106,9 @@ func (w world) read(reader string, items []item.Item) time.Duration {
 }
 
 // forEachReader runs a test on a table of items that are small, and on one of items that cost many units.
-func forEachReader(t *testing.T, test func(w world, reader string, items []item.Item)) {
+func forEachReader(t *testing.T, scale int, test func(w world, reader string, items []item.Item)) {
 	for reader := range readers {
-		for name, items := range map[string][]item.Item{"small": padded(500, 2000), "large": padded(100, 20_000)} {
+		for name, items := range map[string][]item.Item{"small": padded(500*scale, 2000), "large": padded(100*scale, 20_000)} {
 			t.Run(reader+", "+name, func(t *testing.T) {
 				simulate(t, func(w world) {
 					w.load(items)
@@ -121,7 +121,7 @@ func forEachReader(t *testing.T, test func(w world, reader string, items []item.
 }
 
 func TestReadsKeepToTheirCeiling(t *testing.T) {
-	forEachReader(t, func(w world, reader string, items []item.Item) {
+	forEachReader(t, 1, func(w world, reader string, items []item.Item) {
 		const ceiling = 20
 		w.limit(capacity.Limits{ReadUnits: ceiling})
 		took := w.with(bulk.Options{MaxReadUnits: ceiling}).read(reader, items)
@@ -133,7 +133,7 @@ func TestReadsKeepToTheirCeiling(t *testing.T) {
 }
 
 func TestAThrottledReaderHoldsToHalfOfAProvisionedTable(t *testing.T) {
-	forEachReader(t, func(w world, reader string, items []item.Item) {
+	forEachReader(t, 1, func(w world, reader string, items []item.Item) {
 		w.proxy.Set(faultproxy.Faults{Hook: faultproxy.On(faultproxy.ThroughputExceeded, "Scan", "BatchGetItem").Times(30)})
 		took := w.with(bulk.Options{Limits: provisioned(10)}).read(reader, items)
 		if rate := w.db.TakeStats().ReadUnits / took.Seconds(); rate > 5.1 || rate < 2 {
@@ -145,11 +145,12 @@ func TestAThrottledReaderHoldsToHalfOfAProvisionedTable(t *testing.T) {
 func TestReadsUseAllOfATableThatIsNotProvisionedOrHasAHigherCeiling(t *testing.T) {
 	for name, c := range map[string]struct{ readCapacity, ceiling int64 }{"on demand": {}, "a ceiling": {50, 1000}} {
 		t.Run(name, func(t *testing.T) {
-			forEachReader(t, func(w world, reader string, items []item.Item) {
+			// The first seconds depend on which segment wins, so the read must last much longer.
+			forEachReader(t, 4, func(w world, reader string, items []item.Item) {
 				w.limit(capacity.Limits{ReadUnits: 50})
 				took := w.with(bulk.Options{Limits: provisioned(c.readCapacity), MaxReadUnits: float64(c.ceiling)}).read(reader, items)
 				stats := w.db.TakeStats()
-				if rate := stats.ReadUnits / took.Seconds(); rate < 30 || stats.Refused > 1500 {
+				if rate := stats.ReadUnits / took.Seconds(); rate < 30 || stats.Refused > 5*len(items) {
 					w.Errorf("read %.1f units a second, with %d refusals", rate, stats.Refused)
 				}
 			})
