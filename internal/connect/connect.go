@@ -116,9 +116,7 @@ func (s Settings) signIn(ctx context.Context) (aws.Config, error) {
 func (s Settings) dynamoDBOptions(options *dynamodb.Options) {
 	options.APIOptions = append(options.APIOptions, attemptMiddleware()...)
 	options.RetryMaxAttempts = 0
-	if client, ok := options.HTTPClient.(*awshttp.BuildableClient); ok {
-		options.HTTPClient = TimeOutOnSilence(client.WithTimeout(0))
-	}
+	options.HTTPClient = limitOnlySilence(options.HTTPClient)
 	if s.Endpoint != "" {
 		options.BaseEndpoint = &s.Endpoint
 		options.APIOptions = append(options.APIOptions, suggestHTTP("endpoint", s.Endpoint))
@@ -172,4 +170,12 @@ func newHTTPClient() *awshttp.BuildableClient {
 		transport.ReadBufferSize = connectionBufferBytes
 		transport.WriteBufferSize = connectionBufferBytes
 	})
+}
+
+// limitOnlySilence lifts the limit on a call's total time, for the services that carry data.
+func limitOnlySilence(client aws.HTTPClient) aws.HTTPClient {
+	if buildable, ok := client.(*awshttp.BuildableClient); ok {
+		return TimeOutOnSilence(buildable.WithTimeout(0))
+	}
+	return client
 }

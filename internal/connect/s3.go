@@ -2,7 +2,6 @@ package connect
 
 import (
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
@@ -12,9 +11,7 @@ func (c *Connection) S3() *s3.Client { return s3.NewFromConfig(c.Config, c.setti
 func (s Settings) s3Options(options *s3.Options) {
 	options.APIOptions = append(options.APIOptions, attemptMiddleware()...)
 	options.RetryMaxAttempts = 0
-	if client, ok := options.HTTPClient.(*awshttp.BuildableClient); ok {
-		options.HTTPClient = TimeOutOnSilence(client.WithTimeout(0))
-	}
+	options.HTTPClient = limitOnlySilence(options.HTTPClient)
 	if s.S3Endpoint != "" {
 		options.BaseEndpoint = &s.S3Endpoint
 		options.APIOptions = append(options.APIOptions, suggestHTTP("s3_endpoint", s.S3Endpoint))
