@@ -156,7 +156,7 @@ func (a *applier) entryOf(s *step) *manifest.Entry { return &a.next.Entries[s.at
 
 func (a *applier) rowOf(s *step) *row { return a.set.rowOf(a.changeOf(s)) }
 
-func (a *applier) shapeOf(s *step) rowShape { return a.set.index.shapeOf(a.rowOf(s)) }
+func (a *applier) shapeOf(s *step) *manifest.Shape { return a.set.index.shapeOf(a.rowOf(s)) }
 
 // explain says where a failed apply stands. The rows that were tried come first, as the cause is among them.
 func (a *applier) explain(cause error) error {

@@ -37,7 +37,7 @@ func (s *ChangeSet) classify(c change, entry manifest.Entry, it item.Item) verdi
 		return lacksItem
 	case it == nil || c.kind == deleteKey:
 		return needsWrite
-	case shape.typeClash(it) != nil:
+	case typeClash(shape, it) != nil:
 		return clashesInType
 	case s.holdsRow(c, it) && !shape.LacksInitial(it):
 		return needsNothing

@@ -32,7 +32,7 @@ func (a *applier) compare(ctx context.Context) error {
 		if s.verdict == clashesInType {
 			mu.Lock()
 			defer mu.Unlock()
-			typeClashes[i] = a.shapeOf(s).typeClash(it)
+			typeClashes[i] = typeClash(a.shapeOf(s), it)
 		}
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/manifest"
 )
 
 // checkDisagreement looks for a key whose rows in two loads cannot both hold. Terraform plans
@@ -74,7 +75,7 @@ func findDisagreement(ctx context.Context, a, b *ChangeSet) (inA, inB *row, err 
 	commonDigests := func(index *inputIndex, rows []*row) ([]item.Digest, error) {
 		digests := make([]item.Digest, len(rows))
 		return digests, index.reread(ctx, rows, func(i int, it item.Item) error {
-			digests[i] = a.index.shapeOf(rowsA[i]).Digest(it.Filter(b.index.shapeOf(rowsB[i]).Compares))
+			digests[i] = a.index.shapeOf(rowsA[i]).Digest(b.index.shapeOf(rowsB[i]).Part(it, manifest.Compared))
 			return nil
 		})
 	}

@@ -22,7 +22,7 @@ type inputIndex struct {
 	emptyOnPurpose bool
 
 	rows     []row // The rows are sorted by key, with each key once.
-	shapes   []rowShape
+	shapes   []*manifest.Shape
 	places   source.Places
 	rowCount int
 	columns  map[string]string
@@ -45,7 +45,7 @@ type row struct {
 	bad     bool
 }
 
-func (x *inputIndex) shapeOf(r *row) rowShape { return x.shapes[r.shape] }
+func (x *inputIndex) shapeOf(r *row) *manifest.Shape { return x.shapes[r.shape] }
 
 func (x *inputIndex) place(r *row) source.Place { return x.places.At(int(r.ordinal)) }
 

@@ -17,7 +17,11 @@ import (
 	"terraform-provider-dynamodb/internal/source"
 )
 
-const rowsInChunk = 8192
+const (
+	rowsInChunk = 8192
+	// A name that other shapes have too takes less than this in a manifest.
+	packedNameBytes = 4
+)
 
 var errTooManyKeys = fmt.Errorf("the rows' keys and digests take more than the %d MiB that one resource can keep in state. "+
 	"Split the input among several loads, or use the dynamodb_data_load action, which has no limit", manifest.MaxBytes>>20)
@@ -27,7 +31,8 @@ type indexBuilder struct {
 	index   *inputIndex
 	options Options
 	partial bool
-	shapes  *shapeTable
+	coder   shapeCoder
+	shapes  shapeTable
 	columns columns
 
 	// Full chunks of rows wait here, because growing one slice would take half of the time.
@@ -39,9 +44,11 @@ type indexBuilder struct {
 // buildIndex reads the input. Unless the load is stateless, its rows must fit in a manifest.
 func buildIndex(ctx context.Context, l *Load, target source.Target, stateless bool) (*inputIndex, error) {
 	index := &inputIndex{source: l.source, target: target, name: inputName(l.input), emptyOnPurpose: l.input.Items != nil && len(l.input.Items) == 0}
+	names := new(manifest.Names)
 	b := indexBuilder{
 		index: index, options: l.Options, partial: l.policy().writes == someAttributes,
-		shapes: newShapeTable(l.Options, l.input.Schema), nextSizeCheck: manifest.MaxBytes,
+		coder:  shapeCoder{names: names, initialOnly: l.InitialOnly, removed: slices.Sorted(slices.Values(l.RemoveAttributes)), declared: l.input.Schema},
+		shapes: newShapeTable(names), nextSizeCheck: manifest.MaxBytes,
 	}
 	if stateless {
 		b.nextSizeCheck = math.MaxInt
@@ -104,9 +111,13 @@ func (b *indexBuilder) describe(r *row, in source.Row) {
 	b.columns.add(in.Item)
 	r.digest, r.units = whole, uint16(in.Item.WriteUnits())
 	if b.partial {
-		r.shape = b.shapes.positionOf(in)
-		if shape := b.shapes.all[r.shape]; len(shape.Initial) > 0 {
-			r.digest = shape.Digest(in.Item)
+		code, known := b.coder.codeOf(in), len(b.shapes.all)
+		r.shape = b.shapes.positionOf(code)
+		if len(b.shapes.all) > known {
+			b.rawBytes += packedNameBytes * len(in.Item)
+		}
+		if len(b.options.InitialOnly) > 0 {
+			r.digest = b.shapes.all[r.shape].Digest(in.Item)
 		}
 	}
 	if name := b.index.target.TTLAttribute; name != "" {
@@ -145,7 +156,7 @@ func (b *indexBuilder) checkSize() error {
 	rows := b.index.rows
 	m := manifest.Manifest{Keys: make([]item.Key, len(rows)), Entries: make([]manifest.Entry, len(rows))}
 	for i, r := range rows {
-		m.Keys[i], m.Entries[i] = r.key, manifest.Entry{Shape: b.shapes.all[r.shape].Shape, Expiry: r.expiry}
+		m.Keys[i], m.Entries[i] = r.key, manifest.Entry{Shape: b.shapes.all[r.shape], Expiry: r.expiry}
 	}
 	encoded, err := m.Encode()
 	if len(encoded) > manifest.MaxBytes {

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"slices"
 	"time"
 
 	"terraform-provider-dynamodb/internal/item"
@@ -61,9 +60,8 @@ func (s *ChangeSet) accept(offered offer, c change, it item.Item, now time.Time)
 
 // replacesOnly reports whether a row would replace no value of the item but those that the row of theirs set.
 func (s *ChangeSet) replacesOnly(theirs manifest.Entry, c change, it item.Item) bool {
-	shape := s.index.shapeOf(s.rowOf(c))
-	replacesOthers := func(attr item.Attr) bool { return shape.Compares(attr.Name) && !theirs.Shape.Compares(attr.Name) }
-	return theirs.HoldsRow(it) && !slices.ContainsFunc(it, replacesOthers)
+	replaced := s.index.shapeOf(s.rowOf(c)).Part(it, manifest.Compared)
+	return theirs.HoldsRow(it) && len(theirs.Shape.Part(replaced, manifest.Compared)) == len(replaced)
 }
 
 // endOffer follows a removal whose item is gone. Whatever has its key later is not m's to offer.

@@ -12,7 +12,7 @@ import (
 // record moves a step's entry on by an event, and makes it that of the step's row.
 func (a *applier) record(s *step, event manifest.Event, itemDigest item.Digest) {
 	r, e := a.rowOf(s), a.entryOf(s).After(event)
-	e.Row, e.Item, e.Shape, e.Expiry, e.Drift = r.digest, itemDigest, a.shapeOf(s).Shape, r.expiry, manifest.InStep
+	e.Row, e.Item, e.Shape, e.Expiry, e.Drift = r.digest, itemDigest, a.shapeOf(s), r.expiry, manifest.InStep
 	*a.entryOf(s) = e
 }
 
@@ -43,7 +43,7 @@ func (a *applier) reject(s *step, cause error) {
 // tracksWholeItem reports whether the entry must tell what the load wrote from what others
 // added. Elsewhere the row's own digest serves, and takes no room in the manifest.
 func (a *applier) tracksWholeItem(s *step) bool {
-	return a.shapeOf(s).Shape != nil && a.entryOf(s).Owner == manifest.Created
+	return a.shapeOf(s) != nil && a.entryOf(s).Owner == manifest.Created
 }
 
 // digestAfterNoWrite is the digest by which the item counts as untouched, if this apply does not change it.
@@ -98,7 +98,7 @@ func (a *applier) recordWritten(s *step, result bulk.Result) {
 		a.record(s, manifest.ItemCreated, a.digestOfNewItem(s, result))
 	// Someone may have added to the item since the load looked.
 	case result.WantBefore && s.untouched && result.Before.Digest() == s.found:
-		a.recordLanded(s, a.shapeOf(s).written(result.Item, result.Before).Digest())
+		a.recordLanded(s, itemAfterWrite(a.shapeOf(s), result.Item, result.Before).Digest())
 	default:
 		a.recordLanded(s, a.digestAfterNoWrite(s))
 	}

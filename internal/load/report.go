@@ -173,9 +173,7 @@ func (r *report) addedByOthers(c change, it item.Item) item.Item {
 	case c.kind == deleteKey, entry.Owner == manifest.Created && entry.Untouched(it):
 		return nil
 	case entry.Shape != nil:
-		return it.Filter(func(name string) bool {
-			return !entry.Shape.Compares(name) && !slices.Contains(entry.Shape.Initial, name)
-		})
+		return entry.Shape.Part(it, manifest.Unnamed)
 	case entry.HoldsRow(it) || len(r.columns) >= maxColumns:
 		return nil
 	}
@@ -196,7 +194,7 @@ func (r *report) readRows(ctx context.Context) error {
 	nested := r.set.ShowKeys || r.set.ShowValues
 	return r.set.index.reread(ctx, rows, func(i int, it item.Item) error {
 		f := differing[i]
-		after := r.set.index.shapeOf(rows[i]).written(it, f.before)
+		after := itemAfterWrite(r.set.index.shapeOf(rows[i]), it, f.before)
 		f.differences, f.lostIndexes = differences(f.before, after, nested), lostIndexes(r.target.Layout, f.before, after)
 		f.before = nil
 		return nil

@@ -1,10 +1,8 @@
 package load
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
-	"strings"
 
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
@@ -12,15 +10,9 @@ import (
 	"terraform-provider-dynamodb/internal/source"
 )
 
-// rowShape is the attributes that a row sets. The zero rowShape is a row that is its whole item.
-type rowShape struct {
-	*manifest.Shape
-	untyped []string // These hold text from cells that no schema gave a type.
-}
-
 // typeClash reports untyped text that would replace a value of another type.
-func (s rowShape) typeClash(it item.Item) error {
-	for _, name := range s.untyped {
+func typeClash(shape *manifest.Shape, it item.Item) error {
+	for name := range shape.Names(manifest.Untyped) {
 		if kind := it.Get(name).Kind(); kind != item.KindAbsent && kind != item.KindNull && kind != item.KindString {
 			return fmt.Errorf("%q is text here but a %s in the table; give its type in `schema`", name, kind)
 		}
@@ -28,79 +20,68 @@ func (s rowShape) typeClash(it item.Item) error {
 	return nil
 }
 
-// written returns the item that writing the row over before leaves.
-func (s rowShape) written(row, before item.Item) item.Item {
-	if s.Shape == nil {
-		return row
-	}
-	after := slices.Clone(before.Filter(func(name string) bool { return !s.Compares(name) }))
-	for _, attr := range row {
-		if s.Compares(attr.Name) || before.Get(attr.Name).Kind() == item.KindAbsent {
-			after = after.With(attr.Name, attr.Value)
-		}
-	}
-	return after
+// itemAfterWrite returns the item that writing a row of this shape over before leaves.
+func itemAfterWrite(shape *manifest.Shape, row, before item.Item) item.Item {
+	kept := shape.Part(before, manifest.Initial|manifest.Unnamed)
+	written := row.Filter(func(name string) bool { return kept.Get(name).Kind() == item.KindAbsent })
+	return item.New(slices.Concat(kept, written))
 }
 
 // shapeTable gives rows with the same attributes the same shape.
 type shapeTable struct {
-	initialOnly []string
-	removed     []string
-	declared    map[string]schema.Type
-
-	all       []rowShape // The first is that of a whole item.
+	names     *manifest.Names
+	all       []*manifest.Shape // The first is that of a whole item.
 	positions map[string]int32
-	id        []byte
 }
 
-func newShapeTable(options Options, declared map[string]schema.Type) *shapeTable {
-	return &shapeTable{
-		initialOnly: options.InitialOnly, removed: options.RemoveAttributes, declared: declared, all: []rowShape{{}}, positions: map[string]int32{},
-	}
+func newShapeTable(names *manifest.Names) shapeTable {
+	return shapeTable{names: names, all: []*manifest.Shape{nil}, positions: map[string]int32{"": 0}}
 }
 
-const (
-	roleCompared = iota
-	roleUntyped
-	roleInitial
-)
-
-func (t *shapeTable) role(attr item.Attr, fromCells bool) byte {
-	if slices.Contains(t.initialOnly, attr.Name) {
-		return roleInitial
+func (t *shapeTable) positionOf(code []byte) int32 {
+	position, found := t.positions[string(code)]
+	if !found {
+		shape := t.names.Shape(string(code))
+		position = int32(len(t.all))
+		t.all, t.positions[shape.Code()] = append(t.all, shape), position
 	}
-	if _, declared := t.declared[attr.Name]; fromCells && !declared && attr.Value.Kind() == item.KindString {
-		return roleUntyped
-	}
-	return roleCompared
+	return position
 }
 
-func (t *shapeTable) positionOf(row source.Row) int32 {
-	t.id = t.id[:0]
+// shapeCoder works out the shapes of an update's or an upsert's rows.
+type shapeCoder struct {
+	names       *manifest.Names
+	initialOnly []string
+	removed     []string // These are sorted.
+	declared    map[string]schema.Type
+	code        []byte
+}
+
+// codeOf returns the code of a row's shape, which the next call reuses.
+func (c *shapeCoder) codeOf(row source.Row) []byte {
+	// An attribute that is compared, and that the row lacks, has to be absent from the item.
+	code, removed := c.code[:0], c.removed
 	for _, attr := range row.Item {
-		t.id = append(t.id, t.role(attr, row.FromCells))
-		t.id = append(binary.AppendUvarint(t.id, uint64(len(attr.Name))), attr.Name...)
+		for len(removed) > 0 && removed[0] < attr.Name {
+			code, removed = c.names.AppendCode(code, removed[0], manifest.Typed), removed[1:]
+		}
+		code = c.names.AppendCode(code, attr.Name, c.role(attr, row.FromCells))
 	}
-	if position, found := t.positions[string(t.id)]; found {
-		return position
+	for _, name := range removed {
+		code = c.names.AppendCode(code, name, manifest.Typed)
 	}
-	shape := rowShape{Shape: &manifest.Shape{}}
-	for _, attr := range row.Item {
-		name := strings.Clone(attr.Name) // The name may be a slice of the whole row's text.
-		switch t.role(attr, row.FromCells) {
-		case roleInitial:
-			shape.Initial = append(shape.Initial, name)
-		case roleUntyped:
-			shape.untyped = append(shape.untyped, name)
-			shape.Compared = append(shape.Compared, name)
-		default:
-			shape.Compared = append(shape.Compared, name)
+	c.code = code
+	return code
+}
+
+func (c *shapeCoder) role(attr item.Attr, fromCells bool) manifest.Role {
+	if slices.Contains(c.initialOnly, attr.Name) {
+		return manifest.Initial
+	}
+	if fromCells && attr.Value.Kind() == item.KindString {
+		if _, declared := c.declared[attr.Name]; !declared {
+			return manifest.Untyped
 		}
 	}
-	// An attribute that is compared, and that the row lacks, has to be absent from the item.
-	shape.Compared = append(shape.Compared, t.removed...)
-	slices.Sort(shape.Compared)
-	position := int32(len(t.all))
-	t.all, t.positions[string(t.id)] = append(t.all, shape), position
-	return position
+	return manifest.Typed
 }

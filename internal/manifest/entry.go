@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"slices"
 	"time"
 
 	"terraform-provider-dynamodb/internal/item"
@@ -101,40 +100,3 @@ type Expiry uint32
 
 // Passed reports whether DynamoDB may have deleted the item by now.
 func (x Expiry) Passed(now time.Time) bool { return x != 0 && int64(x) <= now.Unix() }
-
-// Shape names the attributes that a row of an update or an upsert sets or removes. Each
-// list is sorted. The nil Shape is a row that is its whole item.
-type Shape struct {
-	Compared []string `json:"compared"`
-	Initial  []string `json:"initial,omitzero"`
-}
-
-// Equal reports whether both shapes have the same attributes in the same roles.
-func (s *Shape) Equal(other *Shape) bool {
-	if s == nil || other == nil {
-		return s == other
-	}
-	return slices.Equal(s.Compared, other.Compared) && slices.Equal(s.Initial, other.Initial)
-}
-
-// Compares reports whether a difference in the named attribute counts.
-func (s *Shape) Compares(name string) bool {
-	if s == nil {
-		return true
-	}
-	_, found := slices.BinarySearch(s.Compared, name)
-	return found
-}
-
-// Digest hashes the part of an item that a row of this shape is compared with.
-func (s *Shape) Digest(it item.Item) item.Digest {
-	if s == nil {
-		return it.Digest()
-	}
-	return it.Filter(s.Compares).Digest()
-}
-
-// LacksInitial reports whether the item lacks an attribute that is set only when absent.
-func (s *Shape) LacksInitial(it item.Item) bool {
-	return s != nil && slices.ContainsFunc(s.Initial, func(name string) bool { return it.Get(name).Kind() == item.KindAbsent })
-}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
 
@@ -48,25 +47,20 @@ func (e *NewerFormatError) Error() string {
 	return fmt.Sprintf("its record in the state has format %d, from a newer release; this one reads up to format %d", e.Version, formatVersion)
 }
 
-type storedHeader struct {
-	Header
-	Shapes []*Shape `json:"shapes,omitzero"`
-}
-
 // Encode returns the manifest in the current format.
 func (m *Manifest) Encode() ([]byte, error) {
 	shapes, entries, keys, digests := m.encodeEntries()
-	header, err := json.Marshal(storedHeader{m.Header, shapes})
+	packer, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true))
 	if err != nil {
 		return nil, err
 	}
-	packer, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true))
+	header, err := storedHeader{m.Header, shapes}.pack(packer)
 	if err != nil {
 		return nil, err
 	}
 	pack := func(section []byte) []byte { return packer.EncodeAll(section, nil) }
 	encoded := []byte{formatVersion}
-	for _, section := range [][]byte{pack(header), pack(entries), pack(keys), digests, pack(m.encodeExtras())} {
+	for _, section := range [][]byte{header, pack(entries), pack(keys), digests, pack(m.encodeExtras())} {
 		encoded = append(binary.AppendUvarint(encoded, uint64(len(section))), section...)
 	}
 	return binary.LittleEndian.AppendUint64(encoded, xxh3.Hash(encoded)), nil
@@ -138,13 +132,13 @@ func Decode(encoded []byte) (*Manifest, error) {
 		body.damaged = body.damaged || err != nil
 		return section
 	}
-	header, entries, keys, digests := unpack(), unpack(), unpack(), body.section()
+	header, entries, keys, digests := body.section(), unpack(), unpack(), body.section()
 	var extras []byte
 	if encoded[0] >= 2 {
 		extras = unpack()
 	}
 	var stored storedHeader
-	if body.damaged || json.Unmarshal(header, &stored) != nil {
+	if body.damaged || stored.unpack(unpacker, header) != nil {
 		return nil, errDamaged
 	}
 	m := &Manifest{Header: stored.Header, Checksum: binary.LittleEndian.Uint64(encoded[end:])}
