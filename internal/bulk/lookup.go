@@ -17,7 +17,7 @@ var (
 	errOtherItem    = errors.New("the table has another item")
 )
 
-// Lookup does what Get does, but uses a scan where that is cheaper. The keys must be sorted.
+// Lookup does what Get does, but uses a scan where that is cheaper.
 //
 // A scan reads small items for a twentieth of the units, but it pays for the whole table.
 // The table's item count is hours old, so it cannot tell which is cheaper. Lookup therefore
@@ -29,44 +29,59 @@ func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.
 	if len(keys) == 0 {
 		return false, nil
 	}
-	seen := make([]bool, len(keys))
-	sawOthers, err := c.scanFor(ctx, schema, keys, func(i int, it item.Item) {
-		seen[i] = true
-		visit(i, it)
-	})
-	if !errors.Is(err, errMostlyOthers) && !connect.Denied(err) {
-		return err == nil && !sawOthers, err
+	finder := NewFinder(keys, visit)
+	scanned, err := c.ScanForWanted(ctx, schema, len(keys), func(key item.Key, it item.Item) (bool, error) { return finder.Offer(key, it), nil })
+	if err == nil && scanned == Partly {
+		err = c.GetRest(ctx, schema, finder)
 	}
+	return scanned == AllWanted, err
+}
+
+// GetRest reads by key the items that a finder has not seen, and has it visit them.
+func (c *Client) GetRest(ctx context.Context, schema item.KeySchema, finder *Finder) error {
 	var rest []item.Key
 	var positions []int
-	for i, key := range keys {
-		if !seen[i] {
+	for i, key := range finder.keys {
+		if !finder.seen[i] {
 			rest, positions = append(rest, key), append(positions, i)
 		}
 	}
-	return false, c.Get(ctx, schema, rest, func(i int, it item.Item) { visit(positions[i], it) })
+	return c.Get(ctx, schema, rest, func(i int, it item.Item) { finder.visit(positions[i], it) })
 }
 
-// scanFor scans for keys, and gives up with errMostlyOthers once it has read too many other items.
-func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item.Key, visit func(int, item.Item)) (sawOthers bool, err error) {
-	segments := c.segmentsFor(len(keys))
+// Scanned says how much of a table a scan has read.
+type Scanned uint8
+
+// A scan that is denied has read the table Partly.
+const (
+	Partly    Scanned = iota
+	Wholly            // Some of the items were not wanted.
+	AllWanted         // The scan has read every item, and each was wanted.
+)
+
+// ScanForWanted is the scan of Lookup, for a caller that wants up to count items. It calls
+// offer, concurrently, with each item, and gives up once too many were not wanted.
+func (c *Client) ScanForWanted(ctx context.Context, schema item.KeySchema, count int, offer func(item.Key, item.Item) (wanted bool, err error)) (Scanned, error) {
+	segments := c.segmentsFor(count)
 	var others atomic.Bool
 	// credit is how many more unwanted items the scan may read. Each wanted item earns one.
 	var credit atomic.Int64
-	credit.Store(int64(len(keys)/8 + 4))
+	credit.Store(int64(count/8 + 4))
 	limit := func() int { return min(max(int(credit.Load())/segments, 1), maxPageItems) }
 
-	err = c.scan(ctx, segments, limit, func(page Page) error {
+	err := c.scan(ctx, segments, limit, func(page Page) error {
 		earned := 0
 		for _, it := range page.Items {
 			key, err := schema.KeyOf(it)
 			if err != nil {
 				return err
 			}
-			if i, wanted := slices.BinarySearch(keys, key); wanted {
+			switch wanted, err := offer(key, it); {
+			case err != nil:
+				return err
+			case wanted:
 				earned++
-				visit(i, it)
-			} else {
+			default:
 				others.Store(true)
 				earned -= 1 + it.Size()/readUnitBytes
 			}
@@ -78,7 +93,15 @@ func (c *Client) scanFor(ctx context.Context, schema item.KeySchema, keys []item
 		}
 		return nil
 	})
-	return others.Load(), err
+	switch {
+	case errors.Is(err, errMostlyOthers) || connect.Denied(err):
+		return Partly, nil
+	case err != nil:
+		return Partly, err
+	case others.Load():
+		return Wholly, nil
+	}
+	return AllWanted, nil
 }
 
 func (c *Client) segmentsFor(items int) int {

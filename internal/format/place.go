@@ -38,27 +38,24 @@ func (p Place) String() string {
 	return p.Origin.Name + ":" + strconv.Itoa(int(p.Line))
 }
 
-// Places holds the place of each row of an input. It keeps no pointer for each, which
+// Origins knows the origin of each row of an input. It keeps no pointer for each, which
 // the garbage collector would follow a million times in every cycle.
-type Places struct {
-	lines   [][2]uint32
-	starts  []int // of each run of rows with one origin
+type Origins struct {
+	starts  []int // A run of rows with one origin starts at each.
 	origins []*Origin
 }
 
-// Append adds the next row's place.
-func (p *Places) Append(place Place) {
-	if len(p.origins) == 0 || p.origins[len(p.origins)-1] != place.Origin {
-		p.starts = append(p.starts, len(p.lines))
-		p.origins = append(p.origins, place.Origin)
+// Note takes the origin of a row, counted from zero. The rows must come in order.
+func (o *Origins) Note(row int, origin *Origin) {
+	if len(o.origins) == 0 || o.origins[len(o.origins)-1] != origin {
+		o.starts, o.origins = append(o.starts, row), append(o.origins, origin)
 	}
-	p.lines = append(p.lines, [2]uint32{place.Line, place.Nth})
 }
 
-// At returns the place of a row, counted from zero.
-func (p *Places) At(row int) Place {
-	run, _ := slices.BinarySearch(p.starts, row+1)
-	return Place{Origin: p.origins[run-1], Line: p.lines[row][0], Nth: p.lines[row][1]}
+// Of returns the origin of a row.
+func (o *Origins) Of(row int) *Origin {
+	run, _ := slices.BinarySearch(o.starts, row+1)
+	return o.origins[run-1]
 }
 
 // PlaceError is a fault with its place.

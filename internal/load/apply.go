@@ -2,9 +2,6 @@ package load
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"terraform-provider-dynamodb/internal/bulk"
@@ -12,44 +9,24 @@ import (
 	"terraform-provider-dynamodb/internal/manifest"
 )
 
-// Statistics sum up one apply.
-type Statistics struct {
-	Written, Deleted, Unchanged, Skipped, Rejected int
-	Retries                                        int
-	WriteUnits                                     float64
-	Elapsed                                        time.Duration
-}
-
-// Result is what an apply did.
-type Result struct {
-	// Manifest is to be saved after an error too, unless it is nil. The rest is then of no use, but for Warnings.
-	Manifest *manifest.Manifest
-	Warnings []Warning
-
-	Summary    Summary
-	Statistics Statistics
-	Errors     []string // These are about the first bad rows.
-}
-
 // applier carries out one change set. Its steps are the only keys that it writes or deletes.
 type applier struct {
-	set      *ChangeSet
 	target   Target
 	client   *bulk.Client
 	loads    *tableLoads
 	member   *member
 	progress *Progress
 
+	// These are about one part at a time, if the load is in parts.
+	set *ChangeSet
 	// next starts as the base manifest and follows each reply, so it is true whenever the apply stops.
 	next *manifest.Manifest
 	// rowSteps are the changes that have a row, and removals those that remove an item.
 	rowSteps, removals []step
-	// conditional means that a new key is written only if it is still free.
-	conditional bool
+	leftAlone          []change // Someone has changed these items.
 
-	written, deleted int
-	rejected         problems
-	leftAlone        []change // Someone has changed these items.
+	comparison
+	tally
 }
 
 // step is a change on its way to the table.
@@ -71,8 +48,9 @@ func (l *Load) Apply(ctx context.Context, target Target, prior *manifest.Manifes
 	return l.apply(ctx, target, prior, approved, false)
 }
 
-// ApplyOnce is a first Apply whose manifest is not kept, so it has no limit on rows.
+// ApplyOnce is a first Apply whose manifest is not kept, so its rows need fit neither in state nor in memory.
 func (l *Load) ApplyOnce(ctx context.Context, target Target) (Result, error) {
+	l.OnDrift = DriftIgnore // It never looks at its items again, so a later load may undo its work.
 	return l.apply(ctx, target, nil, nil, true)
 }
 
@@ -87,21 +65,16 @@ func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifes
 	if err != nil {
 		return Result{Manifest: l.loads.abandon(prior)}, err
 	}
-	a := startApplier(set, target, l.loads, prior, &l.Progress)
-	if err := a.compare(ctx); err != nil {
-		// Nothing was written, so nothing was adopted either.
-		return a.failed(prior), err
-	}
-	err = a.write(ctx)
-	if err == nil {
-		err = a.remove(ctx)
+	var result Result
+	if set.isSample() {
+		defer set.index.parts.rows.Close()
+		result, err = l.applyParts(ctx, set, target)
+	} else {
+		result, err = l.applyWhole(ctx, set, target, prior)
 	}
 	if err != nil {
-		err = a.explain(err)
-		return a.failed(a.next), err
+		return result, err
 	}
-	a.next.Fingerprint = l.fingerprintToSave(set, target)
-	result := a.succeeded()
 	if approved == nil {
 		result.Warnings = append(set.inputWarnings(), result.Warnings...) // No plan has read the input.
 		result.Summary = set.summary()
@@ -110,12 +83,42 @@ func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifes
 	return result, nil
 }
 
-// startApplier lays out the next manifest, with a place for every row, and tells the table's other loads.
-func startApplier(set *ChangeSet, target Target, loads *tableLoads, prior *manifest.Manifest, progress *Progress) *applier {
-	a := &applier{set: set, target: target, client: target.client(set.Options), loads: loads, progress: progress}
-	a.member = newMember(set, target.Identity, prior)
-	loads.start(a.member)
+func (l *Load) applyWhole(ctx context.Context, set *ChangeSet, target Target, prior *manifest.Manifest) (Result, error) {
+	a := newApplier(newMember(set, target.Identity, prior), target, l.loads, &l.Progress)
+	a.layOut(set)
+	if err := a.compare(ctx); err != nil {
+		// Nothing was written, so nothing was adopted either.
+		return a.failed(prior), err
+	}
+	err := a.write(ctx)
+	if err == nil {
+		err = a.remove(ctx)
+	}
+	if err != nil {
+		err = a.explain(err)
+		return a.failed(a.next), err
+	}
+	result := a.succeeded()
+	result.Manifest = a.finishManifest(l.fingerprintToSave(set, target))
+	return result, nil
+}
 
+// newApplier tells the table's other loads that m starts.
+func newApplier(m *member, target Target, loads *tableLoads, progress *Progress) *applier {
+	loads.start(m)
+	a := &applier{target: target, client: target.client(m.set.Options), loads: loads, member: m, progress: progress, set: m.set, next: &manifest.Manifest{}}
+	for kind, count := range m.set.counts {
+		if kind := changeKind(kind); kind.hasRow() || kind == removeItem {
+			a.steps += count
+		}
+	}
+	return a
+}
+
+// layOut makes the steps of a set, and the next manifest, with a place for every row.
+func (a *applier) layOut(set *ChangeSet) {
+	a.set = set
+	target := a.target
 	var rows []row
 	if set.index != nil {
 		rows = set.index.rows
@@ -147,7 +150,6 @@ func startApplier(set *ChangeSet, target Target, loads *tableLoads, prior *manif
 		next.Keys, next.Entries = append(next.Keys, set.keyOf(c)), append(next.Entries, e)
 	}
 	a.next = next
-	return a
 }
 
 func (a *applier) changeOf(s *step) change { return a.set.changes[s.position] }
@@ -158,73 +160,10 @@ func (a *applier) rowOf(s *step) *row { return a.set.rowOf(a.changeOf(s)) }
 
 func (a *applier) shapeOf(s *step) *manifest.Shape { return a.set.index.shapeOf(a.rowOf(s)) }
 
-// explain says where a failed apply stands. The rows that were tried come first, as the cause is among them.
-func (a *applier) explain(cause error) error {
-	var tried, waiting []change
-	for _, steps := range [][]step{a.rowSteps, a.removals} {
-		for i := range steps {
-			switch s := &steps[i]; {
-			case s.done:
-			case s.tried:
-				tried = append(tried, a.changeOf(s))
-			default:
-				waiting = append(waiting, a.changeOf(s))
-			}
-		}
-	}
-	remaining := slices.Concat(tried, waiting)
-	steps := len(a.rowSteps) + len(a.removals)
-	if errors.Is(cause, context.Canceled) {
-		cause = errors.New("the load was interrupted")
-	}
-	return fmt.Errorf("%w\n\n%s of %s landed.%s\n\nThe next apply resumes, and writes only what is missing",
-		cause, grouped(steps-len(remaining)-a.rejected.rows), Count(steps, "row"), a.set.listInOrder(" Still to do:\n", remaining, len(remaining)))
-}
-
-// failed ends an apply that leaves the table as current says.
-func (a *applier) failed(current *manifest.Manifest) Result {
-	result := Result{Warnings: a.leftAloneWarning()}
-	if current != nil {
-		result.Manifest = a.loads.fail(a.member, current)
-	}
-	return result
-}
-
-func (a *applier) succeeded() Result {
-	index, totals := a.set.index, a.client.Totals()
-	a.next.BadRows = index.badDigest
-	a.next.FullPaths, a.next.EmptyPaths, a.next.EmptyNames = pathDigests(index.report.FullFiles), pathDigests(index.report.EmptyFiles), nil
-	a.next.GuessedParts = partDigests(index.report)
+func (a *applier) finishManifest(fingerprint string) *manifest.Manifest {
+	report := a.set.index.report
+	a.next.Fingerprint, a.next.BadRows, a.next.GuessedParts = fingerprint, a.set.index.badDigest, partDigests(report)
+	a.next.FullPaths, a.next.EmptyPaths, a.next.EmptyNames = pathDigests(report.FullFiles), pathDigests(report.EmptyFiles), nil
 	a.next.Compact()
-
-	stats := Statistics{Written: a.written, Deleted: a.deleted, Rejected: index.bad.rows, Retries: totals.Retries, WriteUnits: totals.WriteUnits}
-	for _, e := range a.next.Entries {
-		switch e.Status {
-		case manifest.Skipped:
-			stats.Skipped++
-		case manifest.Rejected:
-			stats.Rejected++
-		}
-	}
-	stats.Unchanged = max(index.rowCount-a.written-stats.Skipped-stats.Rejected, 0)
-	if a.set.policy().writes == noItem {
-		stats.Written, stats.Deleted = 0, a.written
-	}
-
-	messages := slices.Concat(index.bad.messages, a.rejected.messages)
-	result := Result{Manifest: a.next, Statistics: stats, Errors: messages[:min(len(messages), maxKept)], Warnings: a.leftAloneWarning()}
-	if a.rejected.rows > 0 {
-		result.Warnings = append(result.Warnings, a.rejected.asSkipped(a.set.Table, "rejected row"))
-	}
-	return result
-}
-
-func (a *applier) leftAloneWarning() []Warning {
-	if len(a.leftAlone) == 0 {
-		return nil
-	}
-	return []Warning{{
-		fmt.Sprintf("Left %s in table %q", Count(len(a.leftAlone), "changed item"), a.set.Table),
-		"Someone has changed these items or added to them since they were loaded, so they stay as they are." + a.set.list("\n", a.leftAlone),
-	}}
+	return a.next
 }

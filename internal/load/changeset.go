@@ -92,7 +92,21 @@ func diff(options Options, index *inputIndex, prior *manifest.Manifest, target T
 		c.drifted = c.drifted && e.Status == manifest.Loaded
 		s.add(c)
 	}
+	if more := s.unsampled(); more > 0 {
+		s.counts[s.changes[0].kind] += more
+	}
 	return s
+}
+
+// isSample reports whether the set's index is in parts. Its counts are then of all rows, and its changes of a sample.
+func (s *ChangeSet) isSample() bool { return s.index != nil && s.index.parts != nil }
+
+// unsampled counts the changes that a sample leaves out. In a stateless load, all changes are of one kind.
+func (s *ChangeSet) unsampled() int {
+	if !s.isSample() {
+		return 0
+	}
+	return s.index.parts.goodRows - len(s.changes)
 }
 
 // startsAfresh reports whether prior says nothing about the target.

@@ -9,13 +9,41 @@ import (
 	"terraform-provider-dynamodb/internal/manifest"
 )
 
+// comparison is what the items have shown so far, in all parts.
+type comparison struct {
+	conflicts   problems
+	reverted    []change
+	newKeys     int
+	foundOthers bool
+	// conditional means that a new key is written only if it is still free.
+	conditional bool
+}
+
 // compare looks up the item of each row step, and gives the step its verdict. Whatever can
 // be known to fail the load fails it here, before any write.
 func (a *applier) compare(ctx context.Context) error {
-	a.progress.begin("Comparing "+Count(len(a.rowSteps), "row")+" with the table", 0)
-	if err := a.loads.awaitDeletions(ctx, a.member); err != nil {
+	if err := a.beginComparing(ctx); err != nil {
 		return err
 	}
+	var sawAll bool
+	err := a.judgeSteps(func(keys []item.Key, visit func(int, item.Item)) (err error) {
+		sawAll, err = a.client.Lookup(ctx, a.next.KeySchema, keys, visit)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return a.endComparing(sawAll, func() (bool, error) { return a.holdsOnlyOurs(ctx) })
+}
+
+func (a *applier) beginComparing(ctx context.Context) error {
+	a.progress.begin("Comparing "+Count(a.steps-len(a.removals), "row")+" with the table", 0)
+	return a.loads.awaitDeletions(ctx, a.member)
+}
+
+// judgeSteps gives each row step its verdict, and finishes those that need no write.
+// lookUp visits, perhaps concurrently, the items that have the keys.
+func (a *applier) judgeSteps(lookUp func(keys []item.Key, visit func(int, item.Item)) error) error {
 	keys := a.next.Keys
 	if len(a.rowSteps) < len(keys) {
 		keys = make([]item.Key, len(a.rowSteps))
@@ -26,7 +54,7 @@ func (a *applier) compare(ctx context.Context) error {
 	now := a.target.expiryTime()
 	var mu sync.Mutex
 	typeClashes := map[int]error{}
-	sawAll, err := a.client.Lookup(ctx, a.next.KeySchema, keys, func(i int, it item.Item) {
+	err := lookUp(keys, func(i int, it item.Item) {
 		s := &a.rowSteps[i]
 		a.inspect(s, it, now)
 		if s.verdict == clashesInType {
@@ -39,12 +67,11 @@ func (a *applier) compare(ctx context.Context) error {
 		return err
 	}
 
-	var conflicts problems
-	var reverted []change
 	for i := range a.rowSteps {
 		s := &a.rowSteps[i]
 		if !s.exists() {
 			a.inspect(s, nil, now)
+			a.newKeys++
 		}
 		switch s.verdict {
 		case needsWrite:
@@ -55,25 +82,47 @@ func (a *applier) compare(ctx context.Context) error {
 		case isSkipped:
 			a.record(s, manifest.RowSkipped, s.found)
 		case isConflict:
-			conflicts.add(1, a.set.placeAndKey(a.changeOf(s)))
+			a.conflicts.add(1, a.set.placeAndKey(a.changeOf(s)))
 		case lacksItem:
 			a.reject(s, errNoItem)
 		case clashesInType:
 			a.reject(s, typeClashes[i])
 		case revertsDrift:
-			reverted = append(reverted, a.changeOf(s))
+			a.reverted = append(a.reverted, a.changeOf(s))
 		}
-		s.done = s.verdict != needsWrite
+		a.foundOthers = a.foundOthers || (s.exists() && a.entryOf(s).Owner == manifest.NotOurs)
+		if s.verdict != needsWrite {
+			a.finish(s)
+		}
 	}
+	return nil
+}
+
+// endComparing fails the load if a verdict calls for that, and otherwise decides how new keys are
+// written. A batch cannot have conditions, so by default it is only for a table that no one else
+// is seen to write to. sawAll means that the table has no items but those that were looked up.
+func (a *applier) endComparing(sawAll bool, holdsOnlyOurs func() (bool, error)) error {
 	switch {
-	case len(reverted) > 0:
-		return a.set.driftError(reverted)
-	case conflicts.rows > 0:
-		return conflicts.asConflicts("so nothing was written")
+	case len(a.reverted) > 0:
+		return a.set.driftError(a.reverted)
+	case a.conflicts.rows > 0:
+		return a.conflicts.asConflicts("so nothing was written")
 	case a.rejected.rows > 0 && !a.set.SkipBadRows:
 		return a.rejected.asBadRows()
 	}
-	return a.chooseConditional(ctx, sawAll)
+	switch {
+	case !a.set.respectsOthersItems() || a.set.Batching == BatchAlways:
+	case a.set.Batching == BatchNever:
+		a.conditional = true
+	case a.newKeys == 0 || a.target.JustCreated:
+	case a.foundOthers || sawAll:
+		a.conditional = a.foundOthers
+	default:
+		onlyOurs, err := holdsOnlyOurs()
+		a.conditional = !onlyOurs
+		return err
+	}
+	return nil
 }
 
 // inspect gives a step its verdict, and brings its entry up to date with the item, which is
@@ -101,41 +150,16 @@ const (
 	itemsScannedPerKey  = 20
 )
 
-// chooseConditional decides how new keys are written. A batch cannot have conditions, so by
-// default it is only for a table that no one else is seen to write to.
-func (a *applier) chooseConditional(ctx context.Context, lookupSawAll bool) error {
-	if !a.set.respectsOthersItems() || a.set.Batching == BatchAlways {
-		return nil
+// holdsOnlyOurs is false also where it would cost too much to find out.
+func (a *applier) holdsOnlyOurs(ctx context.Context) (bool, error) {
+	if len(a.next.Keys) > alwaysWorthScanning+itemsScannedPerKey*a.newKeys {
+		return false, nil
 	}
-	newKeys, foundOthers := 0, false
-	for i := range a.rowSteps {
-		if s := &a.rowSteps[i]; !s.exists() {
-			newKeys++
-		} else if a.entryOf(s).Owner == manifest.NotOurs {
-			foundOthers = true
-		}
-	}
-	switch {
-	case a.set.Batching == BatchNever:
-		a.conditional = true
-	case newKeys == 0 || a.target.JustCreated:
-	case foundOthers || lookupSawAll:
-		a.conditional = foundOthers
-	case len(a.next.Keys) > alwaysWorthScanning+itemsScannedPerKey*newKeys:
-		a.conditional = true
-	default:
-		onlyOurs, err := a.client.HoldsOnly(ctx, a.next.KeySchema, a.ownKeys())
-		a.conditional = !onlyOurs
-		return err
-	}
-	return nil
-}
-
-func (a *applier) ownKeys() (keys []item.Key) {
+	var ours []item.Key
 	for i, e := range a.next.Entries {
 		if e.Owner != manifest.NotOurs {
-			keys = append(keys, a.next.Keys[i])
+			ours = append(ours, a.next.Keys[i])
 		}
 	}
-	return keys
+	return a.client.HoldsOnly(ctx, a.next.KeySchema, ours)
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
+	"terraform-provider-dynamodb/internal/spill"
 	"terraform-provider-dynamodb/internal/table"
 )
 
@@ -20,6 +22,9 @@ type Coordinator struct {
 	mu        sync.Mutex
 	tables    map[string]*tableLoads
 	summaries map[string]int
+
+	keptRowBytes atomic.Int64
+	partBytes    int // Tests set this, in place of defaultPartBytes.
 }
 
 // tableLoads is the loads of the tables that have one name.
@@ -47,6 +52,8 @@ type member struct {
 	started bool
 	// withdrawn holds the keys of new rows that met someone else's item.
 	withdrawn map[item.Key]bool
+	// withdrawnEarlier holds those of the parts that are done, if the load is in parts.
+	withdrawnEarlier *spill.HashSet
 	// offerEnded marks, by position in the set, the removals whose item no other load can take over.
 	offerEnded []bool
 }
@@ -160,6 +167,10 @@ func (s *ChangeSet) needs(key item.Key) (needs, holds bool) {
 	if !s.policy().creates || s.isDestroy {
 		return false, false
 	}
+	if s.isSample() {
+		found, err := s.index.parts.keys.Has(hashOf(key))
+		return found || err != nil, false // Doubt leaves the item.
+	}
 	holds = s.base.Find(key).Owner != manifest.NotOurs
 	switch _, kind := s.find(key); {
 	case s.isWorstCase || kind == noChange || kind == holdItem:
@@ -170,10 +181,18 @@ func (s *ChangeSet) needs(key item.Key) (needs, holds bool) {
 	return false, false
 }
 
+func (m *member) hasWithdrawn(key item.Key) bool {
+	if m.withdrawn[key] || m.withdrawnEarlier == nil {
+		return m.withdrawn[key]
+	}
+	found, _ := m.withdrawnEarlier.Has(hashOf(key)) // After an error the load still claims the item, which then stays.
+	return found
+}
+
 // claimed reports whether a load other than m needs the key's item. The caller holds the lock.
 func (t *tableLoads) claimed(m *member, key item.Key) bool {
 	return slices.ContainsFunc(t.members, func(other *member) bool {
-		if !m.sharesTableWith(other) || other.withdrawn[key] {
+		if !m.sharesTableWith(other) || other.hasWithdrawn(key) {
 			return false
 		}
 		needs, _ := other.set.needs(key)
@@ -195,7 +214,7 @@ func (t *tableLoads) beginDeletion(m *member, key item.Key) permission {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	failedAt := func(other *member) bool {
-		return m.sharesTableWith(other) && other.withdrawn[key] && other.set.OnConflict == ConflictError
+		return m.sharesTableWith(other) && other.hasWithdrawn(key) && other.set.OnConflict == ConflictError
 	}
 	switch {
 	case t.claimed(m, key):

@@ -94,12 +94,13 @@ func (c *Coordinator) Destroy(ctx context.Context, options Options, target Targe
 	if err := set.checkGuards(); err != nil {
 		return Result{}, err
 	}
-	a := startApplier(set, target, c.table(options.Table), prior, progress)
+	a := newApplier(newMember(set, target.Identity, prior), target, c.table(options.Table), progress)
+	a.layOut(set)
 	if err := a.remove(ctx); err != nil {
 		return a.failed(a.next), fmt.Errorf("%w\n\n%s of %s were deleted. Destroy it again to delete the rest",
 			err, grouped(a.deleted), Count(len(a.removals), "item"))
 	}
-	result := Result{Warnings: a.leftAloneWarning()}
+	result := Result{Warnings: a.end()}
 	if kept := set.counts[forgetRow]; kept > 0 {
 		result.Warnings = append(result.Warnings, Warning{
 			fmt.Sprintf("Left %s in table %q", Count(kept, "item"), options.Table),

@@ -3,15 +3,27 @@ package load
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"terraform-provider-dynamodb/internal/item"
 )
 
-// rejectDuplicates makes every row of a repeated key bad. To let one win would make
-// the result depend on the order of rows.
-func (b *indexBuilder) rejectDuplicates() {
-	rows := b.index.rows
-	var repeated [][]row
+const maxDuplicatePlaces = 5
+
+// duplicates holds the keys that several rows have. Every such row is bad: to let one win
+// would make the result depend on the order of rows.
+type duplicates map[item.Key]*repeatedKey
+
+type repeatedKey struct {
+	first          []row
+	rows, wereGood int
+}
+
+// merge takes sorted rows, and leaves one bad row of each repeated key. Rows that have
+// been through it may come again, with more.
+func (d duplicates) merge(rows []row) []row {
 	kept := 0
 	for start, end := 0, 0; start < len(rows); start = end {
 		first := rows[start]
@@ -19,37 +31,55 @@ func (b *indexBuilder) rejectDuplicates() {
 			end++
 		}
 		if end-start > 1 {
-			repeated = append(repeated, slices.Clone(rows[start:end]))
+			d.count(rows[start:end])
 			first.bad = true
 		}
 		rows[kept] = first
 		kept++
 	}
-	b.index.rows = rows[:kept]
-	slices.SortFunc(repeated, func(a, b []row) int { return cmp.Compare(a[0].ordinal, b[0].ordinal) })
-	for _, duplicates := range repeated {
-		b.noteDuplicates(duplicates)
+	return rows[:kept]
+}
+
+func (d duplicates) count(rows []row) {
+	repeated := d[rows[0].key]
+	if repeated == nil {
+		repeated = new(repeatedKey)
+		d[rows[0].key] = repeated
+	} else {
+		rows = rows[1:] // The first stands for those that are counted already.
+	}
+	repeated.first = append(repeated.first, rows[:min(len(rows), maxDuplicatePlaces-len(repeated.first))]...)
+	repeated.rows += len(rows)
+	for _, r := range rows {
+		if !r.bad {
+			repeated.wereGood++
+		}
 	}
 }
 
-func (b *indexBuilder) noteDuplicates(duplicates []row) {
-	const maxPlaces = 5
+// reject notes the rows of the repeated keys as bad rows of x.
+func (d duplicates) reject(x *inputIndex) {
+	byPlace := func(a, b *repeatedKey) int { return cmp.Compare(a.first[0].ordinal, b.first[0].ordinal) }
+	for _, repeated := range slices.SortedFunc(maps.Values(d), byPlace) {
+		message := "" // Only the first messages are kept, and there may be millions.
+		if len(x.bad.messages) < maxKept {
+			message = repeated.describe(x)
+		}
+		x.noteBad(repeated.first[0].key, repeated.wereGood, message)
+	}
+}
+
+func (k *repeatedKey) describe(x *inputIndex) string {
 	var others []string
-	newlyBad := 0
-	for i, duplicate := range duplicates {
-		if i > 0 && i < maxPlaces {
-			others = append(others, b.index.place(&duplicate).String())
-		}
-		if !duplicate.bad {
-			newlyBad++
-		}
+	for _, r := range k.first[1:] {
+		others = append(others, x.place(&r).String())
 	}
-	if len(duplicates) > maxPlaces {
-		others = append(others, Count(len(duplicates)-maxPlaces, "more row"))
+	if more := k.rows - len(k.first); more > 0 {
+		others = append(others, Count(more, "more row"))
 	}
-	first, shownKey := &duplicates[0], ""
-	if b.options.ShowKeys {
-		shownKey = " " + b.index.target.Layout.Keys.Format(first.key)
+	first, shownKey := &k.first[0], ""
+	if !x.target.HidesKeys {
+		shownKey = " " + x.target.Layout.Keys.Format(first.key)
 	}
-	b.noteBad(first.key, newlyBad, fmt.Sprintf("%s: duplicate key%s, also at %s", b.index.place(first), shownKey, strings.Join(others, " and ")))
+	return fmt.Sprintf("%s: duplicate key%s, also at %s", x.place(first), shownKey, strings.Join(others, " and "))
 }

@@ -67,7 +67,7 @@ func (s *ChangeSet) checkDeletionLimit() error {
 	}
 	doomed := s.filter(func(c change) bool { return c.kind.deletes() })
 	return &LimitError{fmt.Sprintf("this would delete %s, and %s. Nothing is written or deleted.%s\n\nIf that is what you want, %s",
-		Count(deletions, "item"), rule, s.list(" These items would go:\n", doomed), remedy)}
+		Count(deletions, "item"), rule, s.listInOrder(" These items would go:\n", s.firstNamed(doomed), deletions), remedy)}
 }
 
 // checkEmptiedFiles stops a file that has lost all its rows, as after a failed export,

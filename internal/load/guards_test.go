@@ -175,19 +175,39 @@ func TestAnExportWithFewerFullPartsUnderNewNamesBlocksDeletions(t *testing.T) {
 }
 
 func TestAFileThatChangesDuringTheApplyIsNotWritten(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		write := w.files()
-		write("rows.csv", "id,v\na,approved\n")
-		w.put(`{"id":"theirs"}`)
-		w.must(w.planAndKeep(w.Context()))
-		applying := &command{world: w, ctx: w.Context()}
-		l, err := applying.open(w.resource, nil)
-		w.must(err)
-		w.onCall("Scan", func() { write("rows.csv", "id,v\na,other\n") })
-		_, err = l.Apply(w.Context(), applying.targetOf(w.resource), nil, &w.planned.Summary)
-		w.expectError(err, "the input changed")
-		w.expect(`{"id":"theirs"}`)
-	})
+	for name, c := range map[string]struct {
+		changed  string
+		rowsKept bool
+	}{
+		"a value":            {changed: "id,v\na,other\n"},
+		"a key":              {changed: "id,v\nb,approved\n"},
+		"a row that is gone": {changed: "id,v\n"},
+		"a row that is kept": {changed: "id,v\na,other\n", rowsKept: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, load.Insert, func(w *world) {
+				write := w.files()
+				write("rows.csv", "id,v\na,approved\n")
+				w.put(`{"id":"theirs"}`)
+				w.must(w.planAndKeep(w.Context()))
+				applying := &command{world: w, ctx: w.Context()}
+				if !c.rowsKept {
+					applying.loads.KeepNoRows()
+				}
+				l, err := applying.open(w.resource, nil)
+				w.must(err)
+				w.onCall("Scan", func() { write("rows.csv", c.changed) })
+				_, err = l.Apply(w.Context(), applying.targetOf(w.resource), nil, &w.planned.Summary)
+				if c.rowsKept {
+					w.must(err)
+					w.expect(`{"id":"theirs"}`, `{"id":"a","v":"approved"}`)
+				} else {
+					w.expectError(err, "the input changed")
+					w.expect(`{"id":"theirs"}`)
+				}
+			})
+		})
+	}
 }
 
 func TestAnApplyRefusesRowsThatItsPlanDidNotHave(t *testing.T) {

@@ -5,12 +5,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/manifest"
@@ -18,13 +15,16 @@ import (
 )
 
 const (
+	maxRows     = 2_000_000_000 // An ordinal has 31 bits.
 	rowsInChunk = 8192
 	// A name that other shapes have too takes less than this in a manifest.
 	packedNameBytes = 4
 )
 
 var errTooManyKeys = fmt.Errorf("the rows' keys and digests take more than the %d MiB that one resource can keep in state. "+
-	"Split the input among several loads, or use the dynamodb_data_load action, which has no limit", manifest.MaxBytes>>20)
+	"Split the input among several loads, or use the dynamodb_data_load action, which keeps no state", manifest.MaxBytes>>20)
+
+var errTooManyRows = fmt.Errorf("the input has more than the limit of %s. Split it among several actions", Count(maxRows, "row"))
 
 // indexBuilder takes in the rows of one pass over an input.
 type indexBuilder struct {
@@ -34,24 +34,28 @@ type indexBuilder struct {
 	coder   shapeCoder
 	shapes  shapeTable
 	columns columns
+	keeper  *keeper
 
 	// Full chunks of rows wait here, because growing one slice would take half of the time.
 	chunks [][]row
+	// parts is nil unless the load is stateless. If it is, the rows need not fit in a manifest.
+	parts *partMaker
 	// Keys compress, so their raw size only says when it is time to encode them and see.
 	rawBytes, nextSizeCheck int
 }
 
-// buildIndex reads the input. Unless the load is stateless, its rows must fit in a manifest.
-func buildIndex(ctx context.Context, l *Load, target source.Target, stateless bool) (*inputIndex, error) {
+// buildIndex reads the input. prior only helps to choose the rows to keep.
+func buildIndex(ctx context.Context, l *Load, target source.Target, prior *manifest.Manifest, stateless bool) (*inputIndex, error) {
 	index := &inputIndex{source: l.source, target: target, name: inputName(l.input), emptyOnPurpose: l.input.Items != nil && len(l.input.Items) == 0}
 	names := new(manifest.Names)
 	b := indexBuilder{
 		index: index, options: l.Options, partial: l.policy().writes == someAttributes,
 		coder:  shapeCoder{names: names, initialOnly: l.InitialOnly, removed: slices.Sorted(slices.Values(l.RemoveAttributes)), declared: l.input.Schema},
-		shapes: newShapeTable(names), nextSizeCheck: manifest.MaxBytes,
+		shapes: newShapeTable(names), keeper: newKeeper(&l.run.keptRowBytes, prior, l.OnDrift), nextSizeCheck: manifest.MaxBytes,
 	}
 	if stateless {
-		b.nextSizeCheck = math.MaxInt
+		b.parts = &partMaker{partBytes: cmp.Or(l.run.partBytes, defaultPartBytes), names: names}
+		defer b.parts.close()
 	}
 	var err error
 	index.report, err = l.source.Read(ctx, target, b.add)
@@ -61,16 +65,39 @@ func buildIndex(ctx context.Context, l *Load, target source.Target, stateless bo
 	if err := l.checkInitialOnly(slices.Sorted(maps.Keys(b.columns.byName))); err != nil {
 		return nil, err
 	}
-	index.columns, index.shapes = b.columns.types(), b.shapes.all
-	b.sortRows()
-	b.rejectDuplicates()
+	index.columns, index.kept = b.columns.types(), b.keeper.keptRows
+	if err := b.finishRows(ctx); err != nil {
+		return nil, err
+	}
 	if index.bad.rows > 0 && !l.SkipBadRows {
 		return nil, index.bad.asBadRows()
 	}
-	if !stateless && b.rawBytes > manifest.MaxBytes {
+	if b.rawBytes > manifest.MaxBytes && !stateless {
 		return index, b.checkSize()
 	}
 	return index, nil
+}
+
+// finishRows sorts the rows, and rejects those that share a key.
+func (b *indexBuilder) finishRows(ctx context.Context) error {
+	if b.parts != nil && b.parts.byHash != nil {
+		if err := b.moveRows(); err != nil {
+			return err
+		}
+		return b.parts.finish(ctx, b.index)
+	}
+	b.sortRows()
+	repeated := duplicates{}
+	b.index.rows, b.index.shapes = repeated.merge(b.index.rows), b.shapes.all
+	repeated.reject(b.index)
+	return nil
+}
+
+func (b *indexBuilder) moveRows() error {
+	b.index.shapes = b.shapes.all
+	err := b.parts.move(b.index, append(b.chunks, b.index.rows))
+	b.chunks, b.index.rows, b.shapes = nil, nil, newShapeTable(b.shapes.names)
+	return err
 }
 
 func (b *indexBuilder) add(in source.Row) error {
@@ -80,13 +107,17 @@ func (b *indexBuilder) add(in source.Row) error {
 		}
 	}
 	index := b.index
-	r := row{key: in.Key, ordinal: int32(index.rowCount), bad: in.Err != nil}
+	if index.rowCount == maxRows {
+		return errTooManyRows
+	}
+	r := row{key: in.Key, ordinal: int32(index.rowCount), line: in.Place.Line, nth: in.Place.Nth, bad: in.Err != nil}
+	index.origins.Note(index.rowCount, in.Place.Origin)
 	index.rowCount++
-	index.places.Append(in.Place)
 	if r.bad {
-		b.noteBad(in.Key, 1, in.Err.Error())
+		index.noteBad(in.Key, 1, in.Err.Error())
 	} else {
 		b.describe(&r, in)
+		b.keeper.add(&r, in.Item)
 	}
 	if in.Key == "" {
 		index.keyless++
@@ -98,7 +129,10 @@ func (b *indexBuilder) add(in source.Row) error {
 		index.rows = make([]row, 0, rowsInChunk)
 	}
 	b.rawBytes += len(r.key) + 8
-	if b.rawBytes > b.nextSizeCheck {
+	switch {
+	case b.parts != nil && b.parts.isFull(&r, b.shapes.all[r.shape]):
+		return b.moveRows()
+	case b.parts == nil && b.rawBytes > b.nextSizeCheck:
 		b.nextSizeCheck += b.nextSizeCheck / 2
 		return b.checkSize()
 	}
@@ -135,20 +169,10 @@ func expiryOf(value item.Value) manifest.Expiry {
 	return manifest.Expiry(seconds)
 }
 
-func (b *indexBuilder) noteBad(key item.Key, rows int, message string) {
-	b.index.bad.add(rows, message)
-	b.index.badDigest += uint64(rows) * (xxh3.HashString(string(key)) | 1)
-}
-
 func (b *indexBuilder) sortRows() {
 	b.index.rows = slices.Concat(append(b.chunks, b.index.rows)...)
 	b.chunks = nil
-	slices.SortFunc(b.index.rows, func(a, b row) int {
-		if order := strings.Compare(string(a.key), string(b.key)); order != 0 {
-			return order
-		}
-		return cmp.Compare(a.ordinal, b.ordinal)
-	})
+	sortRows(b.index.rows)
 }
 
 func (b *indexBuilder) checkSize() error {

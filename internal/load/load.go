@@ -91,6 +91,7 @@ type Load struct {
 	Progress     Progress
 
 	loads       *tableLoads
+	run         *Coordinator
 	input       source.Input
 	source      *source.Source
 	bytesDigest string
@@ -109,12 +110,15 @@ func Open(ctx context.Context, coordinator *Coordinator, options Options, input 
 	if err != nil {
 		return nil, err
 	}
-	return &Load{Options: options, loads: coordinator.table(options.Table), input: input, source: opened, bytesDigest: digest}, nil
+	return &Load{
+		Options: options, loads: coordinator.table(options.Table), run: coordinator,
+		input: input, source: opened, bytesDigest: digest,
+	}, nil
 }
 
 // changeSet reads the input, sets it against prior, and holds the result to the guards.
 func (l *Load) changeSet(ctx context.Context, target Target, prior *manifest.Manifest, stateless bool) (*ChangeSet, error) {
-	index, err := l.index(ctx, target, stateless)
+	index, err := l.index(ctx, target, prior, stateless)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +128,7 @@ func (l *Load) changeSet(ctx context.Context, target Target, prior *manifest.Man
 
 // index reads the whole input, unless this run already has. Terraform plans a resource
 // again just before it applies it.
-func (l *Load) index(ctx context.Context, target Target, stateless bool) (*inputIndex, error) {
+func (l *Load) index(ctx context.Context, target Target, prior *manifest.Manifest, stateless bool) (*inputIndex, error) {
 	if err := l.checkAttributeLists(target.Layout.Keys); err != nil {
 		return nil, err
 	}
@@ -134,11 +138,11 @@ func (l *Load) index(ctx context.Context, target Target, stateless bool) (*input
 	}
 	rowTarget := l.rowTarget(target)
 	rowTarget.KnownColumns, rowTarget.HidesKeys = l.KnownColumns, !l.ShowKeys
-	index, err := buildIndex(ctx, l, rowTarget, stateless)
+	index, err := buildIndex(ctx, l, rowTarget, prior, stateless)
 	if err != nil {
 		return nil, err
 	}
-	if !l.source.IsSnapshot() {
+	if !l.source.IsSnapshot() && index.parts == nil {
 		l.loads.saveIndex(id, index)
 	}
 	return index, nil

@@ -101,13 +101,16 @@ func (s *ChangeSet) placeAndKey(c change) string {
 
 // list names the first of changes under a heading. It is empty if none has a name.
 func (s *ChangeSet) list(heading string, changes []change) string {
-	var first []change
+	return s.listInOrder(heading, s.firstNamed(changes), len(changes))
+}
+
+func (s *ChangeSet) firstNamed(changes []change) (first []change) {
 	for _, c := range changes {
 		if s.ShowKeys || c.row != absent {
 			first = keepSmallest(first, c, maxListed, s.compareForPeople)
 		}
 	}
-	return s.listInOrder(heading, first, len(changes))
+	return first
 }
 
 // listFrom lists changes of another set, if both sets show keys.
@@ -119,12 +122,20 @@ func (s *ChangeSet) listFrom(other *ChangeSet, changes []change) string {
 }
 
 func (s *ChangeSet) listInOrder(heading string, first []change, total int) string {
-	var labels []string
-	for _, c := range first[:min(len(first), maxListed)] {
+	return listOf(heading, s.labels(first), total)
+}
+
+// labels names as many of the changes as a list shows.
+func (s *ChangeSet) labels(changes []change) (labels []string) {
+	for _, c := range changes[:min(len(changes), maxListed)] {
 		if label := s.label(c); label != "" {
 			labels = append(labels, label)
 		}
 	}
+	return labels
+}
+
+func listOf(heading string, labels []string, total int) string {
 	if len(labels) == 0 {
 		return ""
 	}

@@ -182,6 +182,7 @@ func TestTheTableFollowsTheModelThroughRandomEvents(t *testing.T) {
 				w.Batching = pick(random, load.BatchWhereSafe, load.BatchAlways, load.BatchNever)
 				w.OnConflict = pick(random, load.ConflictSkip, load.ConflictOverwrite)
 				w.proxy.Seed(uint64(seed))
+				w.rereads = seed/6%2 == 1
 				trial := trial{world: w, random: random, rows: map[string]item.Item{}, known: map[string]memory{}, left: map[string]bool{}}
 				for round := 8; round >= 0; round-- {
 					trial.editFile()

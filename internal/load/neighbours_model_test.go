@@ -234,6 +234,7 @@ func TestSeveralLoadsKeepWithinTheirPlansAndLoseNothing(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			simulate(t, load.Insert, func(w *world) {
 				w.put(othersItem)
+				w.rereads = seed%2 == 1
 				team := &team{referee: newReferee(w), versions: map[string]int64{}, random: rand.New(rand.NewPCG(uint64(seed), 1))}
 				w.addLoad(team.anyAction())
 				w.addLoad(team.anyAction())

@@ -84,7 +84,7 @@ func (a *applier) recordWrite(result bulk.Result) error {
 			return err
 		}
 	}
-	s.done = true
+	a.finish(s)
 	a.progress.done.Add(1)
 	if a.rejected.rows > 0 && !a.set.SkipBadRows {
 		return fmt.Errorf("%s. Fix the row, or set `on_error = \"skip\"`", a.rejected.messages[0])

@@ -71,7 +71,8 @@ func (a *applier) recordRemoval(result bulk.Result) error {
 			a.deleted++
 		}
 	}
-	*a.entryOf(s), s.done = manifest.Entry{}, true
+	*a.entryOf(s) = manifest.Entry{}
+	a.finish(s)
 	a.progress.done.Add(1)
 	return nil
 }

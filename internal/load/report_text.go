@@ -70,6 +70,9 @@ func (r *report) rowLines() []string {
 			sizes[r.unread(c).section()]++
 		}
 	}
+	if more := r.set.unsampled(); more > 0 {
+		sizes[r.unread(r.set.changes[0]).section()] += more
+	}
 	for i := range r.findings {
 		f := &r.findings[i]
 		sizes[r.unread(f.change).section()]--

@@ -20,10 +20,7 @@ func (r *report) count(v verdict) (n int) {
 
 // totals go by the live items where the report has seen them, so they may be lower than the counts in `changes`.
 func (r *report) totals() string {
-	set, counts, units := r.set, r.set.counts, 0
-	for _, c := range set.changes {
-		units += set.writeUnits(c)
-	}
+	set, counts, units := r.set, r.set.counts, r.set.allWriteUnits()
 	for _, f := range r.findings {
 		units += f.units - set.writeUnits(f.change)
 		counts[f.kind]--
@@ -138,7 +135,7 @@ func (r *report) notes() (notes []string) {
 	if needless > 0 {
 		notes = append(notes, fmt.Sprintf("For %s the table is already as it should be.", Count(needless, "row")))
 	}
-	total := len(set.changes) - set.counts[forgetRow] - set.counts[holdItem]
+	total := len(set.changes) + set.unsampled() - set.counts[forgetRow] - set.counts[holdItem]
 	switch {
 	case r.readErr != nil:
 		notes = append(notes, fmt.Sprintf("Only %s of %s could be compared with the table: %v.", grouped(compared), Count(total, "row"), r.readErr))

@@ -1,9 +1,6 @@
 package load
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Summary is a change set as Terraform's attributes show it.
 type Summary struct {
@@ -27,10 +24,7 @@ func (s *ChangeSet) summary() Summary {
 }
 
 func (s *ChangeSet) count() Changes {
-	changes := Changes{Add: s.counts[addRow], Change: s.counts[changeRow], Remove: s.deletions(), Recheck: s.counts[recheckRow]}
-	for _, c := range s.changes {
-		changes.WriteUnits += s.writeUnits(c)
-	}
+	changes := Changes{Add: s.counts[addRow], Change: s.counts[changeRow], Remove: s.deletions(), Recheck: s.counts[recheckRow], WriteUnits: s.allWriteUnits()}
 	named := func(c change) bool { return c.kind != recheckRow && (s.ShowKeys || c.kind.hasRow()) }
 	for _, c := range s.first(maxListed, named) {
 		changes.Keys = append(changes.Keys, signs[c.kind]+" "+s.label(c))
@@ -44,6 +38,18 @@ func (c Changes) After(destroy Changes) Changes {
 	c.Keys = slices.Concat(destroy.Keys, c.Keys)
 	c.Keys = c.Keys[:min(len(c.Keys), maxListed)]
 	return c
+}
+
+func (s *ChangeSet) allWriteUnits() (units int) {
+	if s.isSample() && s.policy().writes == noItem {
+		return s.deletions()
+	} else if s.isSample() {
+		return s.index.parts.units
+	}
+	for _, c := range s.changes {
+		units += s.writeUnits(c)
+	}
+	return units
 }
 
 // writeUnits is the least that a change costs. The size of the item that it replaces is not known here.
@@ -79,10 +85,10 @@ func (s *ChangeSet) first(limit int, wanted func(change) bool) []change {
 	return shareOut(limit, groups[:])
 }
 
-// compareForPeople orders changes by key or, where keys are not shown, by place.
+// compareForPeople orders changes as their rows, or else by key.
 func (s *ChangeSet) compareForPeople(a, b change) int {
-	if !s.ShowKeys && a.row != absent && b.row != absent {
-		return cmp.Compare(s.rowOf(a).ordinal, s.rowOf(b).ordinal)
+	if a.row != absent && b.row != absent {
+		return s.index.compareForPeople(s.rowOf(a), s.rowOf(b))
 	}
 	return s.base.KeySchema.Compare(s.keyOf(a), s.keyOf(b))
 }

@@ -334,6 +334,9 @@ func (w *world) expectNoWork() {
 // applyPlan carries out the last plan, which planAndKeep has made.
 func (w *world) applyPlan(ctx context.Context) error {
 	applying := &command{world: w, ctx: ctx}
+	if w.rereads {
+		applying.loads.KeepNoRows()
+	}
 	err := applying.each(applying.apply)
 	for _, r := range w.resources {
 		r.replace = false

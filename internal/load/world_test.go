@@ -29,6 +29,8 @@ type world struct {
 	// resources are in the order in which Terraform takes them.
 	resources []*resource
 	parallel  bool
+	// rereads makes each apply read its input twice, as one of a large input does.
+	rereads bool
 
 	target load.Target
 	db     *memdb.DB
@@ -39,6 +41,11 @@ type world struct {
 func simulate(t *testing.T, action load.Action, test func(w *world)) {
 	t.Helper()
 	t.Parallel()
+	simulateAlone(t, action, test)
+}
+
+func simulateAlone(t *testing.T, action load.Action, test func(w *world)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, db: memdb.New()}
 		w.proxy, w.direct = faultproxy.New(w.db), testenv.InProcessClient(w.db)

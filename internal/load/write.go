@@ -19,18 +19,25 @@ func (a *applier) writeOptions() bulk.WriteOptions {
 	}
 }
 
-// write reads the input once more, and sends the rows that need a write.
+// write sends the rows that need a write, for which it may have to read the input once more.
 func (a *applier) write(ctx context.Context) error {
-	pending, rows := make([]int32, 0, len(a.rowSteps)), make([]*row, 0, len(a.rowSteps))
+	a.progress.begin("Writing", a.steps-a.stepsDone-len(a.removals))
+	again := a.set.index.startRereading(ctx)
+	defer again.stop()
+	return a.writeSteps(ctx, again)
+}
+
+func (a *applier) writeSteps(ctx context.Context, again *rereading) error {
+	size := min(len(a.rowSteps), a.steps-a.stepsDone)
+	pending, rows := make([]int32, 0, size), make([]*row, 0, size)
 	for i := range a.rowSteps {
-		if s := &a.rowSteps[i]; s.verdict == needsWrite {
+		if s := &a.rowSteps[i]; !s.done {
 			pending, rows = append(pending, int32(i)), append(rows, a.rowOf(s))
 		}
 	}
-	a.progress.begin("Writing", len(pending))
 	policy := a.set.policy()
 	produce := func(submit func(bulk.Write) error) error {
-		return a.set.index.reread(ctx, rows, func(i int, it item.Item) error {
+		return again.read(a.set.index, rows, func(i int, it item.Item) error {
 			s := &a.rowSteps[pending[i]]
 			op := a.op(policy, s)
 			wantBefore := op == bulk.Upsert && (!s.exists() || a.tracksWholeItem(s))

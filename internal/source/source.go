@@ -39,12 +39,8 @@ type Access struct {
 // ErrMissing marks a path without a file, or a glob without a match.
 var ErrMissing = storage.ErrMissing
 
-type (
-	// Place is where a row is.
-	Place = format.Place
-	// Places holds the place of each row of an input.
-	Places = format.Places
-)
+// Place is where a row is.
+type Place = format.Place
 
 // file is a path in a store, or the text of `content`.
 type file struct {

@@ -45,6 +45,13 @@ func (s *Scratch) Write(plain []byte) (int, error) {
 	return s.writeAt(plain, s.reserve(int64(len(plain))))
 }
 
+// Append is Write, but returns the offset at which the bytes now are.
+func (s *Scratch) Append(plain []byte) (offset int64, err error) {
+	offset = s.reserve(int64(len(plain)))
+	_, err = s.writeAt(plain, offset)
+	return offset, err
+}
+
 // reserve lengthens the file, and returns the offset of the new part.
 func (s *Scratch) reserve(length int64) int64 { return s.size.Add(length) - length }
 
