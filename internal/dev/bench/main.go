@@ -95,7 +95,7 @@ func choose() ([]scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen := slices.DeleteFunc(slices.Concat(targets, bottlenecks, paths()), func(s scenario) bool { return !matcher.MatchString(s.name) })
+	chosen := slices.DeleteFunc(slices.Concat(targets, footprints, bottlenecks, paths()), func(s scenario) bool { return !matcher.MatchString(s.name) })
 	if len(chosen) == 0 || *rounds < 1 {
 		return nil, fmt.Errorf("nothing to run in %d rounds of -run %q; see -list", *rounds, *pattern)
 	}

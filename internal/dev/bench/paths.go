@@ -54,7 +54,7 @@ func paths() []scenario {
 			t.loadOver(shape(plain).rows(half, t.n+half), t.rows(restocked), "upsert", t.rows(restocked), shape(plain).rows(t.n, t.n+half))
 		}},
 		{"delete", sizes, func(t *trial) { t.loadOver(t.rows(plain), t.rows(plain), "delete") }},
-		{"edit-and-destroy", sizes, editAndDestroy},
+		{"edit-and-destroy", []int{100, 100_000, 1_000_000}, editAndDestroy},
 		{"table-schema", sizes, func(t *trial) {
 			floor := t.floor(t.rows(plain))
 			t.noteTime("default sample", t.read("dynamodb_table_schema", "", "sampled_count", min(t.n, 1000)), floor)

@@ -27,7 +27,8 @@ var targets = []scenario{
 		t.loadAndPlan("rows.csv", widened(1400), numbers)
 		t.noteMemory()
 	}},
-	{"action", []int{1_000_000}, action},
+	{"ignore-drift", []int{1_000_000}, func(t *trial) { t.loadAndPlan("rows.csv", plain, numbers, `on_drift = "ignore"`) }},
+	{"action", []int{1_000_000, 4_000_000}, action},
 	{"copy-table", []int{1_000_000}, copyTable},
 	{"s3-objects", []int{1_000_000}, loadFromS3},
 	{"expressions", []int{1_000_000}, expressions},
@@ -78,17 +79,23 @@ func (t *trial) noteFootprint() {
 func action(t *trial) {
 	floor := t.floor(t.rows(plain))
 	t.emptyTable()
-	writeRows(t.path("rows.csv"), t.rows(plain))
+	t.configureAction("rows.csv", t.rows(plain))
+	t.noteTime("invoke", t.invoke("dynamodb_data_load.rows"), floor)
+	t.expect(t.rows(plain))
+	t.noteTime("invoke on the loaded table", t.invoke("dynamodb_data_load.rows"), floor)
+	t.expect(t.rows(plain))
+	t.noteMemory()
+}
+
+func (t *trial) configureAction(file string, data rows) {
+	writeRows(t.path(file), data)
 	t.configure(`action "dynamodb_data_load" "rows" {
 	  config {
 	    table_name = %q
-	    files      = ["rows.csv"]
+	    files      = [%q]
 	    %s
 	  }
-	}`, tableName, numbers)
-	t.noteTime("invoke", t.invoke("dynamodb_data_load.rows"), floor)
-	t.expect(t.rows(plain))
-	t.noteMemory()
+	}`, tableName, file, numbers)
 }
 
 // expressions times one load without and with three expressions a row.

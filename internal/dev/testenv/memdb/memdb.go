@@ -23,6 +23,8 @@ import (
 type Settings struct {
 	Delay  time.Duration // Each reply waits this long.
 	Limits capacity.Limits
+	// Sink, if set, gets the items that batches put, concurrently, and the table does not. It is for loads beyond memory.
+	Sink func(item.Item)
 }
 
 // Stats counts what the endpoint has done.
@@ -48,6 +50,7 @@ type DB struct {
 type settings struct {
 	delay time.Duration
 	meter *capacity.Meter
+	sink  func(item.Item)
 }
 
 // New returns an endpoint without tables.
@@ -69,7 +72,7 @@ func Start(t testing.TB) *DB {
 
 // Set replaces the settings.
 func (db *DB) Set(s Settings) {
-	db.settings.Store(&settings{delay: s.Delay, meter: capacity.NewMeter(s.Limits)})
+	db.settings.Store(&settings{delay: s.Delay, meter: capacity.NewMeter(s.Limits), sink: s.Sink})
 }
 
 // TakeStats returns the counts and starts new ones.
@@ -100,7 +103,7 @@ type call struct {
 	options
 	db    *DB
 	table *table
-	meter *capacity.Meter
+	*settings
 	stats Stats
 }
 
@@ -118,7 +121,7 @@ var itemOperations = map[string]func(*call) ([]byte, error){
 func (db *DB) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	settings := db.settings.Load()
 	due := time.Now().Add(settings.delay)
-	body, err := db.serve(r, settings.meter)
+	body, err := db.serve(r, settings)
 	time.Sleep(time.Until(due))
 	if err != nil {
 		wire.Fail(w, err)
@@ -127,12 +130,12 @@ func (db *DB) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	wire.Reply(w, http.StatusOK, body)
 }
 
-func (db *DB) serve(r *http.Request, meter *capacity.Meter) ([]byte, error) {
+func (db *DB) serve(r *http.Request, current *settings) ([]byte, error) {
 	request, err := wire.Read(r)
 	if err != nil {
 		return nil, err
 	}
-	c := &call{Request: request, db: db, meter: meter}
+	c := &call{Request: request, db: db, settings: current}
 	defer c.count()
 	operation, ok := itemOperations[c.Operation]
 	if !ok {

@@ -16,6 +16,10 @@ func (c *call) batchWrite() ([]byte, error) {
 	}
 	var refused []wire.Entry
 	for i, entry := range c.Entries {
+		if c.sink != nil && !entry.Deletes {
+			c.sink(entry.Item())
+			continue
+		}
 		err := c.table.change(rows[i].position, func(old *row) (*row, error) {
 			if entry.Deletes {
 				return nil, c.chargeWrite(rows[i].position, old, nil)

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"sync"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
+	"terraform-provider-dynamodb/internal/item"
+)
+
+// footprints are the scenarios that are about the provider's memory.
+var footprints = []scenario{
+	{"huge-action", []int{4_000_000, 40_000_000}, hugeAction},
+	{"yaml-plan", []int{90_000, 290_000}, func(t *trial) {
+		t.createTable()
+		t.configureLoad("rows.yaml", t.rows(plain), numbers)
+		t.noteFirstPlan("a plan", "rows.yaml")
+	}},
+	{"sparse-plan", []int{500_000}, func(t *trial) {
+		t.createTable()
+		writeSparse(t.path("rows.jsonl"), t.n)
+		for _, action := range []string{"insert", "upsert"} {
+			t.configure("%s", loadBlock(`files = ["rows.jsonl"]`, fmt.Sprintf("action_on_data = %q", action)))
+			t.noteFirstPlan("an "+action+"'s plan", "rows.jsonl")
+		}
+	}},
+}
+
+// hugeAction loads more than the endpoint could hold, so that sums the items up as they come.
+func hugeAction(t *trial) {
+	var mu sync.Mutex
+	var got contents
+	t.db.Set(memdb.Settings{Delay: *delay, Sink: func(it item.Item) {
+		mu.Lock()
+		defer mu.Unlock()
+		got.add(it)
+	}})
+	t.createTable()
+	t.configureAction("rows.csv.zst", t.rows(plain))
+	t.noteTime("invoke", t.invoke("dynamodb_data_load.rows"), peer{})
+	got.expect(t.rows(plain))
+	t.noteMemory()
+}
+
+func (t *trial) noteFirstPlan(what, file string) {
+	t.peakMemory = 0
+	t.noteTime(what, t.terraform("plan"), peer{})
+	t.note("peak memory of "+what, t.peakMemory, "MB", peer{"the file", float64(get(os.Stat(t.path(file))).Size()) / 1e6})
+}
+
+// writeSparse writes rows that each have 20 of 200 attributes, so that hardly two have the same.
+func writeSparse(path string, count int) {
+	file := get(os.Create(path))
+	buffered, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+	for i := range count {
+		fmt.Fprintf(buffered, `{"id":"item-%08d"`, i)
+		for _, attribute := range random.Perm(200)[:20] {
+			fmt.Fprintf(buffered, `,"has_feature_%03d":%d`, attribute, random.IntN(100))
+		}
+		fmt.Fprintln(buffered, "}")
+	}
+	must(buffered.Flush())
+	must(file.Close())
+}
