@@ -19,6 +19,8 @@ type Client struct {
 	limits      *Limits
 	readCeiling *ceiling
 	itemSize    atomic.Int64 // This is the mean size of the items read last, or zero before any.
+	// A job that writes in several parts goes on with the window that it has reached.
+	writeWindow window
 
 	mu     sync.Mutex
 	totals Totals
@@ -47,7 +49,7 @@ func New(api *dynamodb.Client, table string, options Options) *Client {
 		options.HTTPClient = singleWrite{HTTPClient: options.HTTPClient}
 	}
 	c := &Client{api: dynamodb.New(api.Options(), forBulk), table: table, limits: cmp.Or(options.Limits, newLimits(0))}
-	c.readCeiling = &c.limits.readCeiling
+	c.readCeiling, c.writeWindow.calls = &c.limits.readCeiling, firstWindow
 	if options.MaxReadUnits > 0 {
 		c.readCeiling = &ceiling{schedule: schedule{rate: options.MaxReadUnits}}
 	}

@@ -11,13 +11,6 @@ import (
 	"terraform-provider-dynamodb/internal/connect"
 )
 
-// The window is how many calls may be in flight. It starts small, so that a small
-// table is not flooded before it can throttle.
-const (
-	firstWindow = 16
-	maxWindow   = 256
-)
-
 var errUnprocessed = errors.New("the table keeps handing items back unprocessed")
 
 // batch holds the tasks of one call, and later its reply.
@@ -55,7 +48,7 @@ type dispatcher[T any] struct {
 	batchSize   int
 	budgets     [len(directions)]budget
 	line        line
-	window      float64
+	window      *window
 	send        func(context.Context, []*task[T]) reply[T]
 	onDone      func(*task[T]) error
 	onAbandoned func(*task[T]) // If the job fails, this gets each task that was tried and is not done.
@@ -77,7 +70,7 @@ func newDispatcher[T any](c *Client, batchSize int, send func(context.Context, [
 	return &dispatcher[T]{
 		client: c, batchSize: batchSize, send: send,
 		budgets: [...]budget{reads: c.readBudget(), writes: {}},
-		line:    line{maxBytes: maxBytesInFlight}, window: firstWindow, stalls: stallDetector{limits: c.limits},
+		line:    line{maxBytes: maxBytesInFlight}, window: &window{calls: firstWindow}, stalls: stallDetector{limits: c.limits},
 		onDone: func(*task[T]) error { return nil }, onAbandoned: func(*task[T]) {},
 	}
 }
@@ -94,7 +87,7 @@ func (d *dispatcher[T]) newTask() *task[T] {
 
 // run sends every task that produce submits. When it returns, no call is in flight.
 func (d *dispatcher[T]) run(ctx context.Context, produce func(submit func(*task[T]) error) error) error {
-	d.calls, d.replies = make(chan batch[T], maxWindow), make(chan batch[T], maxWindow)
+	d.calls, d.replies = make(chan batch[T], maxSingleWindow), make(chan batch[T], maxSingleWindow)
 	defer close(d.calls)
 
 	err := produce(func(t *task[T]) error {
@@ -125,7 +118,7 @@ func (d *dispatcher[T]) step(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	var turn <-chan time.Time
-	if len(d.replies) == 0 && d.queue.length > 0 && d.inFlight < int(d.window) && d.line.hasRoom() {
+	if len(d.replies) == 0 && d.queue.length > 0 && d.inFlight < int(d.window.calls) && d.line.hasRoom() {
 		wait, maxUnits := d.allowance()
 		if wait <= 0 {
 			d.dispatch(ctx, maxUnits)
@@ -219,7 +212,7 @@ func (d *dispatcher[T]) receive(ctx context.Context, b batch[T]) error {
 		return d.stalls.recordFailure(cmp.Or(b.err, errUnprocessed))
 	}
 	d.stalls.recordProgress(max(b.used[reads].units, b.used[writes].units))
-	d.window = min(d.window+0.5, maxWindow)
+	d.window.recordProgress(len(b.tasks), b.took)
 	return d.finish(b)
 }
 

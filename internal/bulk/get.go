@@ -56,22 +56,20 @@ func getBatch[T any](ctx context.Context, c *Client, schema item.KeySchema, task
 	for i, t := range tasks {
 		request.Keys[i] = schema.Item(keyOf(&t.work)).SDK()
 	}
-	out, err := c.api.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{c.table: request}})
+	var items []item.Item
+	out, err := c.api.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{c.table: request}}, intoItems(&items))
 	if err != nil {
 		return failedReply[T](reads, len(tasks), err)
 	}
 	found, bytes, cost := 0, 0, 0.0
-	for _, items := range out.Responses { // The map's key may be the table's name or its ARN.
-		for _, attributes := range items {
-			it := item.FromSDK(attributes)
-			t, err := taskFor(schema, it, tasks, keyOf)
-			if err != nil {
-				return reply[T]{err: err}
-			}
-			size := it.Size()
-			found, bytes, cost = found+1, bytes+size, cost+readUnits(size)
-			visit(t, it)
+	for _, it := range items {
+		t, err := taskFor(schema, it, tasks, keyOf)
+		if err != nil {
+			return reply[T]{err: err}
 		}
+		size := it.Size()
+		found, bytes, cost = found+1, bytes+size, cost+readUnits(size)
+		visit(t, it)
 	}
 	var unprocessed []map[string]types.AttributeValue
 	for _, rest := range out.UnprocessedKeys {

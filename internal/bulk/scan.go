@@ -103,7 +103,7 @@ func (c *Client) readRanges(ctx context.Context, ranges []PageRequest, limit fun
 	waiting := ranges[min(len(ranges), maxSegments):]
 	started := ranges[:len(ranges)-len(waiting)]
 	d := c.pageDispatcher(min(scanBytes/max(len(started), 1), fullPageBytes), limit, visit)
-	d.window = float64(len(started))
+	d.window.calls = float64(len(started))
 	d.onDone = func(t *task[pageRead]) error {
 		switch {
 		case t.work.visitErr != nil:
@@ -174,10 +174,9 @@ func (c *Client) sendPage(ctx context.Context, read *pageRead, visit func(Page) 
 	if err != nil {
 		return failedReply[pageRead](reads, 1, err)
 	}
-	page, bytes := Page{Items: make([]item.Item, len(items)), Next: Cursor{next}, Last: len(next) == 0}, 0
-	for i, attributes := range items {
-		page.Items[i] = item.FromSDK(attributes)
-		bytes += page.Items[i].Size()
+	page, bytes := Page{Items: items, Next: Cursor{next}, Last: len(next) == 0}, 0
+	for _, it := range items {
+		bytes += it.Size()
 	}
 	c.recordItemSizes(len(page.Items), bytes)
 	read.next, read.last, read.visitErr = page.Next, page.Last, visit(page)
@@ -186,7 +185,7 @@ func (c *Client) sendPage(ctx context.Context, read *pageRead, visit func(Page) 
 	return r
 }
 
-func (c *Client) readPage(ctx context.Context, request PageRequest) (items []map[string]types.AttributeValue, next map[string]types.AttributeValue, err error) {
+func (c *Client) readPage(ctx context.Context, request PageRequest) (items []item.Item, next map[string]types.AttributeValue, err error) {
 	scan := dynamodb.ScanInput{TableName: &c.table, ExclusiveStartKey: request.After.key, ConsistentRead: aws.Bool(request.Index == "")}
 	scan.Limit = aws.Int32(int32(request.Limit))
 	if request.Index != "" {
@@ -196,11 +195,11 @@ func (c *Client) readPage(ctx context.Context, request PageRequest) (items []map
 		scan.Segment, scan.TotalSegments = aws.Int32(int32(request.Segment)), aws.Int32(int32(request.Segments))
 	}
 	if request.PartitionKey == nil {
-		out, err := c.api.Scan(ctx, &scan)
+		out, err := c.api.Scan(ctx, &scan, intoItems(&items))
 		if err != nil {
 			return nil, nil, err
 		}
-		return out.Items, out.LastEvaluatedKey, nil
+		return items, out.LastEvaluatedKey, nil
 	}
 	out, err := c.api.Query(ctx, &dynamodb.QueryInput{
 		TableName: scan.TableName, IndexName: scan.IndexName, Limit: scan.Limit,
@@ -208,9 +207,9 @@ func (c *Client) readPage(ctx context.Context, request PageRequest) (items []map
 		KeyConditionExpression:    aws.String("#k = :k"),
 		ExpressionAttributeNames:  map[string]string{"#k": request.PartitionKey.Name},
 		ExpressionAttributeValues: map[string]types.AttributeValue{":k": request.PartitionKey.Value.SDK()},
-	})
+	}, intoItems(&items))
 	if err != nil {
 		return nil, nil, err
 	}
-	return out.Items, out.LastEvaluatedKey, nil
+	return items, out.LastEvaluatedKey, nil
 }

@@ -90,11 +90,12 @@ type writer struct {
 // Write carries out what produce submits, and calls report, on the calling goroutine,
 // once for each write that was tried. It returns nil only if each of them was Written
 // or has an outcome that says why not. An error from either function ends the job.
+// A client has one Write running at a time.
 func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(submit func(Write) error) error, report func(Result) error) error {
 	w := writer{c, options}
 	d := newDispatcher(c, 1, w.send)
 	d.budgets[writes] = budget{&c.limits.pacers[writes], &ceiling{schedule: schedule{rate: options.UnitsPerSecond}}}
-	d.line.maxBytes = firstBytesOfWrites
+	d.window, d.line.maxBytes = &c.writeWindow, firstBytesOfWrites
 	d.onDone = func(t *writeTask) error { return report(t.work) }
 	d.onAbandoned = func(t *writeTask) {
 		t.work.Outcome = NotWritten

@@ -22,7 +22,7 @@ import (
 const (
 	// attemptTimeout is for signing in, whose replies are small.
 	attemptTimeout  = 15 * time.Second
-	idleConnections = 1024
+	idleConnections = 2048
 	// A batch of small items fits in a buffer of this size, so sending it takes one system call.
 	connectionBufferBytes = 16 << 10
 )

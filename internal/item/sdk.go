@@ -38,8 +38,10 @@ func valueFromSDK(value types.AttributeValue) Value {
 	case *types.AttributeValueMemberBS:
 		return Set(mapValues(v.Value, Binary))
 	}
-	return Invalid(errors.New("the value has a type that this release does not know"))
+	return unknownType
 }
+
+var unknownType = Invalid(errors.New("the value has a type that this release does not know"))
 
 // SDK returns a valid item in the SDK's types.
 func (it Item) SDK() map[string]types.AttributeValue {

@@ -1,7 +1,9 @@
 package dataload
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,8 +35,7 @@ func readManifest(ctx context.Context, private operation.PrivateState) (*manifes
 	if text == nil {
 		return nil, nil
 	}
-	var encoded []byte
-	_ = json.Unmarshal(text, &encoded) // What is not base64 is then a damaged manifest.
+	encoded, _ := base64.StdEncoding.AppendDecode(nil, bytes.Trim(text, `"`)) // What is not base64 is then a damaged manifest.
 	m, err := manifest.Decode(encoded)
 	if _, newer := errors.AsType[*manifest.NewerFormatError](err); newer {
 		return nil, &unreadableError{err, "Upgrade the provider"}
