@@ -43,57 +43,72 @@ func (s server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourc
 }
 
 // parkItems leaves every type but the load alone.
-func parkItems(ctx context.Context, typeName string, objects ...*tfprotov6.DynamicValue) (context.Context, splice.Parked) {
-	if typeName != dataload.TypeName {
-		return ctx, nil
+func parkItems(ctx context.Context, typeName string, config *tfprotov6.DynamicValue) context.Context {
+	if typeName == dataload.TypeName {
+		ctx, _ = splice.Park(ctx, config)
 	}
-	return splice.Park(ctx, objects...)
+	return ctx
 }
 
 func (s server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	ctx, _ = parkItems(ctx, req.TypeName, req.Config)
+	ctx = parkItems(ctx, req.TypeName, req.Config)
 	return s.frameworkServer.ValidateResourceConfig(ctx, req)
 }
 
 func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	ctx, parked := parkItems(ctx, req.TypeName, req.CurrentState)
+	if req.TypeName != dataload.TypeName {
+		return s.frameworkServer.ReadResource(ctx, req)
+	}
+	ctx, parked := splice.Park(ctx, req.CurrentState)
+	ctx, private := splice.HoldPrivate(ctx, &req.Private)
 	resp, err := s.frameworkServer.ReadResource(ctx, req)
 	if err == nil {
 		parked.Restore(resp.NewState)
+		resp.Private = private.JSON
 	}
 	return resp, err
 }
 
 func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	ctx, parked := parkItems(ctx, req.TypeName, req.Config, req.PriorState, req.ProposedNewState)
+	if req.TypeName != dataload.TypeName {
+		return s.frameworkServer.PlanResourceChange(ctx, req)
+	}
+	ctx, parked := splice.Park(ctx, req.Config, req.PriorState, req.ProposedNewState)
+	ctx, private := splice.HoldPrivate(ctx, &req.PriorPrivate)
 	resp, err := s.frameworkServer.PlanResourceChange(ctx, req)
 	if err == nil {
 		parked.Restore(resp.PlannedState)
+		resp.PlannedPrivate = private.JSON
 	}
 	return resp, err
 }
 
 func (s server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	ctx, parked := parkItems(ctx, req.TypeName, req.Config, req.PriorState, req.PlannedState)
+	if req.TypeName != dataload.TypeName {
+		return s.frameworkServer.ApplyResourceChange(ctx, req)
+	}
+	ctx, parked := splice.Park(ctx, req.Config, req.PriorState, req.PlannedState)
+	ctx, private := splice.HoldPrivate(ctx, &req.PlannedPrivate)
 	resp, err := s.frameworkServer.ApplyResourceChange(ctx, req)
 	if err == nil {
 		parked.Restore(resp.NewState)
+		resp.Private = private.JSON
 	}
 	return resp, err
 }
 
 func (s server) ValidateActionConfig(ctx context.Context, req *tfprotov6.ValidateActionConfigRequest) (*tfprotov6.ValidateActionConfigResponse, error) {
-	ctx, _ = parkItems(ctx, req.ActionType, req.Config)
+	ctx = parkItems(ctx, req.ActionType, req.Config)
 	return s.frameworkServer.ValidateActionConfig(ctx, req)
 }
 
 func (s server) PlanAction(ctx context.Context, req *tfprotov6.PlanActionRequest) (*tfprotov6.PlanActionResponse, error) {
-	ctx, _ = parkItems(ctx, req.ActionType, req.Config)
+	ctx = parkItems(ctx, req.ActionType, req.Config)
 	return s.frameworkServer.PlanAction(ctx, req)
 }
 
 func (s server) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
-	ctx, _ = parkItems(ctx, req.ActionType, req.Config)
+	ctx = parkItems(ctx, req.ActionType, req.Config)
 	stream, err := s.frameworkServer.InvokeAction(ctx, req)
 	if err != nil {
 		return nil, err

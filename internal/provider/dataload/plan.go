@@ -46,7 +46,7 @@ func (r *dataLoadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	}
 	prior := p.prior
-	saved, err := readManifest(ctx, req.Private)
+	saved, err := r.sharedManifest(ctx)
 	if prior == nil {
 		p.replaced = saved
 	} else {

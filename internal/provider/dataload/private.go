@@ -4,17 +4,21 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform-provider-dynamodb/internal/manifest"
-	"terraform-provider-dynamodb/internal/provider/operation"
+	"terraform-provider-dynamodb/internal/provider/splice"
 )
 
-const manifestKey = "manifest"
+// privateState has the layout that the framework gives its own: each member is base64 of
+// JSON. That JSON is a string, which is base64 of the encoded manifest.
+type privateState struct {
+	Manifest []byte `json:"manifest"`
+}
 
 // unreadableError is a manifest that cannot be decoded, and what to do about that.
 type unreadableError struct {
@@ -29,13 +33,25 @@ func (e *unreadableError) Error() string {
 // BlocksDestroy is true, as a destroy needs the manifest to know what to delete.
 func (*unreadableError) BlocksDestroy() bool { return true }
 
+// sharedManifest is readManifest for a caller that does not change the manifest.
+func (r *dataLoadResource) sharedManifest(ctx context.Context) (*manifest.Manifest, error) {
+	private := splice.HeldPrivate(ctx).JSON
+	if m := r.session.Manifests.Shared(private); m != nil {
+		return m, nil
+	}
+	m, err := readManifest(ctx)
+	r.session.Manifests.Share(private, m)
+	return m, err
+}
+
 // readManifest returns nil if there is none, as for a tainted resource.
-func readManifest(ctx context.Context, private operation.PrivateState) (*manifest.Manifest, error) {
-	text, _ := private.GetKey(ctx, manifestKey) // This fails only for a reserved key.
-	if text == nil {
+func readManifest(ctx context.Context) (*manifest.Manifest, error) {
+	var state privateState
+	private := splice.HeldPrivate(ctx).JSON
+	if len(private) == 0 || (json.Unmarshal(private, &state) == nil && state.Manifest == nil) {
 		return nil, nil
 	}
-	encoded, _ := base64.StdEncoding.AppendDecode(nil, bytes.Trim(text, `"`)) // What is not base64 is then a damaged manifest.
+	encoded, _ := base64.StdEncoding.AppendDecode(nil, bytes.Trim(state.Manifest, `"`)) // What is not base64 is then a damaged manifest.
 	m, err := manifest.Decode(encoded)
 	if _, newer := errors.AsType[*manifest.NewerFormatError](err); newer {
 		return nil, &unreadableError{err, "Upgrade the provider"}
@@ -48,7 +64,7 @@ func readManifest(ctx context.Context, private operation.PrivateState) (*manifes
 }
 
 // saveManifest leaves the private state as it is if saved is nil.
-func (m *dataLoadModel) saveManifest(ctx context.Context, saved *manifest.Manifest, private operation.PrivateState, diags *diag.Diagnostics) {
+func (m *dataLoadModel) saveManifest(ctx context.Context, saved *manifest.Manifest, diags *diag.Diagnostics) {
 	if saved == nil {
 		return
 	}
@@ -56,9 +72,12 @@ func (m *dataLoadModel) saveManifest(ctx context.Context, saved *manifest.Manife
 	if err == nil {
 		encoded, err = json.Marshal(encoded)
 	}
+	if err == nil {
+		encoded, err = json.Marshal(privateState{encoded})
+	}
 	if err != nil {
 		m.cannot("record the load of", err, diags)
 		return
 	}
-	diags.Append(private.SetKey(ctx, manifestKey, encoded)...)
+	splice.HeldPrivate(ctx).JSON = encoded
 }

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-dynamodb/internal/manifest"
 	"terraform-provider-dynamodb/internal/provider/operation"
 	"terraform-provider-dynamodb/internal/provider/session"
+	"terraform-provider-dynamodb/internal/provider/splice"
 	"terraform-provider-dynamodb/internal/table"
 )
 
@@ -69,7 +70,7 @@ func (r *dataLoadResource) Create(ctx context.Context, req resource.CreateReques
 		planned.cannot("load", err, diags)
 		return
 	}
-	planned.saveManifest(ctx, saved, resp.Private, diags)
+	planned.saveManifest(ctx, saved, diags)
 	diags.Append(resp.State.Set(ctx, &planned)...)
 }
 
@@ -85,7 +86,7 @@ func (r *dataLoadResource) Read(ctx context.Context, req resource.ReadRequest, r
 		return
 	}
 	r.session.RefreshedLoads.Store(true)
-	m, err := readManifest(ctx, req.Private)
+	m, err := readManifest(ctx)
 	changed := false
 	if m != nil {
 		changed, err = r.refresh(limited, state.options(), m)
@@ -97,7 +98,9 @@ func (r *dataLoadResource) Read(ctx context.Context, req resource.ReadRequest, r
 		return
 	}
 	if changed {
-		state.saveManifest(ctx, m, resp.Private, diags)
+		state.saveManifest(ctx, m, diags)
+	} else {
+		r.session.Manifests.Share(splice.HeldPrivate(ctx).JSON, m)
 	}
 	state.setDrift(load.DriftIn(m, state.options()))
 	diags.Append(resp.State.Set(ctx, &state)...)
@@ -131,10 +134,10 @@ func (r *dataLoadResource) Update(ctx context.Context, req resource.UpdateReques
 	if planned.UseBatch.IsUnknown() { // Only keepUseBatch leaves it so, and the configuration has none.
 		planned.UseBatch = types.BoolNull()
 	}
-	m, err := readManifest(ctx, req.Private)
+	m, err := r.sharedManifest(ctx)
 	if err == nil {
 		m, err = r.update(limited, &planned, &prior, m, diags)
-		planned.saveManifest(ctx, m, resp.Private, diags)
+		planned.saveManifest(ctx, m, diags)
 	}
 	if err != nil {
 		planned.cannot("load", err, diags)
@@ -193,11 +196,11 @@ func (r *dataLoadResource) Delete(ctx context.Context, req resource.DeleteReques
 	if diags.HasError() || state.options().OnDestroy == load.DestroyKeep {
 		return
 	}
-	m, err := readManifest(ctx, req.Private)
+	m, err := r.sharedManifest(ctx)
 	switch {
 	case m != nil:
 		m, err = r.destroy(limited, &state, m, diags)
-		state.saveManifest(ctx, m, resp.Private, diags)
+		state.saveManifest(ctx, m, diags)
 	case err == nil:
 		diags.AddWarning(fmt.Sprintf("Deleted nothing from table %q", state.TableName.ValueString()),
 			"Terraform does not pass on a tainted load's record of its items, so they stay in the table. "+

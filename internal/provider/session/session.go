@@ -30,6 +30,7 @@ type Session struct {
 	Tables       PlannedTables
 	Ledger       Ledger
 	Loads        load.Coordinator
+	Manifests    Manifests
 	PseudonymKey expression.Key
 	Files        storage.Store
 	DefaultTags  types.Map // It is null if unset, and may be unknown in whole or in part.
