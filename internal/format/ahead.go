@@ -2,6 +2,7 @@ package format
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -16,23 +17,27 @@ const (
 var errNotWanted = errors.New("the consumer has stopped")
 
 // Emit hands a value to the consumer. Its size in bytes bounds how far the producer gets ahead.
-type Emit[T any] func(value T, size int) error
+// In its place it leaves the zero value or one that has been consumed, whose memory may be reused.
+type Emit[T any] func(value *T, size int) error
 
 // Ahead runs produce on another core, and consumes its values in their order. In between, prepare,
 // if set, gets them on any core. The error is the one that would come first if each value were
 // consumed at once. Produce must end when emit fails, and has ended when Ahead returns.
 func Ahead[T any](produce func(Emit[T]) error, prepare func(*T), consume func(T) error) error {
-	batches := make(chan *batch[T], batchesAhead)
+	batches, consumed := make(chan *batch[T], batchesAhead), make(chan *batch[T], batchesAhead+2)
 	var isStopped atomic.Bool
 	var produceErr error
 	go func() {
 		defer close(batches)
 		next := new(batch[T])
-		produceErr = produce(func(value T, size int) error {
-			next.values, next.bytes = append(next.values, value), next.bytes+size
-			if length := len(next.values); next.bytes >= batchBytes || length == batchLength {
+		produceErr = produce(func(value *T, size int) error {
+			if next.add(value, size) {
 				batches <- next.start(prepare)
-				next = &batch[T]{values: make([]T, 0, length+length/8)}
+				select {
+				case next = <-consumed:
+				default:
+					next = new(batch[T])
+				}
 			}
 			if isStopped.Load() {
 				return errNotWanted
@@ -54,6 +59,8 @@ func Ahead[T any](produce func(Emit[T]) error, prepare func(*T), consume func(T)
 				return err
 			}
 		}
+		next.values, next.bytes = next.values[:0], 0
+		consumed <- next
 	}
 	return produceErr
 }
@@ -64,7 +71,16 @@ type batch[T any] struct {
 	prepared sync.WaitGroup
 }
 
+// add swaps a value into the batch, and reports whether the batch is then full.
+func (b *batch[T]) add(value *T, size int) bool {
+	last := len(b.values)
+	b.values, b.bytes = slices.Grow(b.values, 1)[:last+1], b.bytes+size
+	b.values[last], *value = *value, b.values[last]
+	return b.bytes >= batchBytes || len(b.values) == batchLength
+}
+
 func (b *batch[T]) start(prepare func(*T)) *batch[T] {
+	clear(b.values[len(b.values):cap(b.values)]) // Old values that are large must not pile up there.
 	if prepare != nil {
 		b.prepared.Go(func() {
 			for i := range b.values {

@@ -22,7 +22,7 @@ func TestAheadKeepsTheOrderOfValuesAndErrors(t *testing.T) {
 		err := Ahead(func(emit Emit[int]) error {
 			defer func() { hasEnded = true }()
 			for ; emitted < c.produced; emitted++ {
-				if err := emit(emitted, c.size); err != nil {
+				if err := emit(new(emitted), c.size); err != nil {
 					return err
 				}
 			}

@@ -39,13 +39,13 @@ func readCSV(p *pipeline, s *format.Stream) error {
 	case extension(s.Origin.Name) == ".tsv":
 		f.delimiters = []string{"\t", ",", ";", "|"}
 	}
-	if err := f.read(); !errors.Is(err, io.EOF) {
+	if err := f.read(); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	return f.close()
 }
 
-// read ends with io.EOF if all is well.
+// read may end with io.EOF though all is well.
 func (f *csvFile) read() error {
 	for f.reader.Line()+1 < f.firstLine() {
 		line, err := f.reader.SkipLine()
@@ -61,15 +61,7 @@ func (f *csvFile) read() error {
 	if err := find(); err != nil {
 		return err
 	}
-	for {
-		row, err := f.reader.Read()
-		if err != nil {
-			return err
-		}
-		if err := f.takeRow(row); err != nil {
-			return err
-		}
-	}
+	return f.reader.Each(f.takeRow)
 }
 
 // peekLine splits the next row at each delimiter that the file may have.
@@ -172,7 +164,7 @@ func fitsHeader(cells []string, width int) bool {
 	return len(cells) >= width && format.IsEmptyRow(cells[width:])
 }
 
-func (f *csvFile) takeRow(row *format.Cells) error {
+func (f *csvFile) takeRow(row *format.Cells, lastLine int) error {
 	switch {
 	case row.Err != nil:
 	case format.IsEmptyRow(row.Text):
@@ -180,9 +172,9 @@ func (f *csvFile) takeRow(row *format.Cells) error {
 	// A last delimiter in one row alone is more likely an unquoted one, which has pushed the later cells along.
 	case fitsHeader(row.Text, len(f.header)) && (f.rowWidth == 0 || f.rowWidth == len(row.Text)):
 		f.rowWidth = len(row.Text)
-	case f.reader.Line() > int(row.Place.Line):
+	case lastLine > int(row.Place.Line):
 		return row.Place.Errorf("%w; the row runs to line %d, so a quote may have been left open; if quotes are plain text, set `csv.quote = \"\"`",
-			f.raggedRow(row.Text), f.reader.Line())
+			f.raggedRow(row.Text), lastLine)
 	default:
 		row.Err = f.raggedRow(row.Text)
 	}

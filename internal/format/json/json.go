@@ -55,7 +55,7 @@ type file struct {
 	origin  *format.Origin
 	open    func() (io.Reader, error)
 	scanner *scanner
-	emit    format.Emit[parsedRow]
+	emit    func(row parsedRow, size int) error
 	cutBy   string // the member by which the latest page says that more rows follow
 }
 
@@ -112,7 +112,11 @@ const maxBytesParsedAhead = 1 << 20
 // of the functions in the options.
 func (f *file) readAhead(scan func() error) error {
 	return format.Ahead(func(emit format.Emit[parsedRow]) error {
-		f.emit = emit
+		var next parsedRow
+		f.emit = func(row parsedRow, size int) error {
+			next = row
+			return emit(&next, size)
+		}
 		return scan()
 	}, func(row *parsedRow) {
 		if len(row.text) <= maxBytesParsedAhead {

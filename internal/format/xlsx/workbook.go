@@ -136,17 +136,14 @@ func (b *workbook) readIndex(name string) error {
 func (b *workbook) readStrings(name string) error {
 	const overhead = 16
 	size := 0
-	return b.readPart(name, func(tokens *xmlTokens) error {
-		return tokens.each("si", func(xml.StartElement) error {
-			tokens.budget.Renew()
-			text, err := readRichText(tokens)
-			b.strings = append(b.strings, text)
-			size += len(text) + overhead
-			if size > format.MaxUnpackedBytes {
-				return errors.New("the workbook has more than the limit of 256 MB of text; save it as CSV")
-			}
-			return err
-		})
+	parse := func(tokens *xmlTokens, _ xml.StartElement) (string, error) { return readRichText(tokens) }
+	return elements[string]{"si", parse}.each(b, name, func(text string) error {
+		b.strings = append(b.strings, text)
+		size += len(text) + overhead
+		if size > format.MaxUnpackedBytes {
+			return errors.New("the workbook has more than the limit of 256 MB of text; save it as CSV")
+		}
+		return nil
 	})
 }
 
@@ -206,21 +203,14 @@ func (b *workbook) openPart(name string) (io.ReadCloser, error) {
 	return content, nil
 }
 
-func (b *workbook) readPart(name string, read func(*xmlTokens) error) error {
+func (b *workbook) decodePart(name string, into any) error {
 	content, err := b.openPart(name)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = content.Close() }() // It repeats the error of a read.
-	limited := format.RowBudget(content)
-	return read(&xmlTokens{decoder: xml.NewDecoder(limited), budget: limited})
-}
-
-func (b *workbook) decodePart(name string, into any) error {
-	return b.readPart(name, func(tokens *xmlTokens) error {
-		if tokens.decoder.Decode(into) != nil {
-			return errNotWorkbook
-		}
-		return nil
-	})
+	if xml.NewDecoder(format.RowBudget(content)).Decode(into) != nil {
+		return errNotWorkbook
+	}
+	return nil
 }

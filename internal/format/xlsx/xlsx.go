@@ -2,6 +2,7 @@
 package xlsx
 
 import (
+	"cmp"
 	"encoding/xml"
 	"slices"
 	"strconv"
@@ -58,46 +59,34 @@ func Read(s *format.Stream, options Options, visit func(Sheet) error) error {
 
 // storedRow is a row as the file has it, without the cells that hold nothing.
 type storedRow struct {
-	place format.Place
-	cells []storedCell
+	number    int
+	hasNumber bool
+	cells     []storedCell
+	err       error
 }
 
-// eachRow visits the rows that are not empty, while another core reads on. It reuses the row.
+// eachRow visits the rows that are not empty, while other cores read on. It reuses the row.
 func (b *workbook) eachRow(sheet sheet, visit func(*format.Cells) error) error {
-	var row format.Cells
-	return format.Ahead(func(emit format.Emit[storedRow]) error { return b.emitRows(sheet, emit) }, nil, func(stored storedRow) error {
-		err := b.fillRow(&row, stored)
-		if err == nil && !format.IsEmptyRow(row.Text) {
-			err = visit(&row)
+	from := &format.Origin{Name: b.name + ", sheet " + strconv.Quote(sheet.Name), HasRows: true}
+	row := format.Cells{Place: from.At(0)}
+	err := elements[storedRow]{"row", readStoredRow}.each(b, sheet.path, func(stored storedRow) error {
+		row.Place.Line++
+		if stored.hasNumber {
+			row.Place = from.At(stored.number)
 		}
-		return stored.place.Wrap(err)
+		if err := cmp.Or(stored.err, b.fillRow(&row, stored)); err != nil || format.IsEmptyRow(row.Text) {
+			return err
+		}
+		return visit(&row)
 	})
+	return row.Place.Wrap(err)
 }
 
-func (b *workbook) emitRows(sheet sheet, emit format.Emit[storedRow]) error {
-	from := &format.Origin{Name: b.name + ", sheet " + strconv.Quote(sheet.Name), HasRows: true}
-	place := from.At(0)
-	var cells []storedCell
-	err := b.readPart(sheet.path, func(tokens *xmlTokens) error {
-		return tokens.each("row", func(start xml.StartElement) (err error) {
-			tokens.budget.Renew()
-			place.Line++
-			if number, err := strconv.Atoi(attribute(start, "r")); err == nil {
-				place = from.At(number)
-			}
-			cells, err = appendStoredCells(cells[:0], tokens)
-			if err != nil {
-				return err
-			}
-			const cellOverhead = 64
-			size := 0
-			for _, stored := range cells {
-				size += len(stored.content) + cellOverhead
-			}
-			return emit(storedRow{place, slices.Clone(cells)}, size)
-		})
-	})
-	return place.Wrap(err)
+func readStoredRow(tokens *xmlTokens, start xml.StartElement) (storedRow, error) {
+	number, notNumber := strconv.Atoi(attribute(start, "r"))
+	var usual [32]storedCell
+	cells, err := appendStoredCells(usual[:0], tokens)
+	return storedRow{number, notNumber == nil, slices.Clone(cells), err}, err
 }
 
 func appendStoredCells(cells []storedCell, tokens *xmlTokens) ([]storedCell, error) {
@@ -124,7 +113,7 @@ func appendStoredCells(cells []storedCell, tokens *xmlTokens) ([]storedCell, err
 }
 
 func (b *workbook) fillRow(row *format.Cells, from storedRow) error {
-	row.Place, row.Text, row.Typed, row.Displays = from.place, row.Text[:0], row.Typed[:0], row.Displays[:0]
+	row.Text, row.Typed, row.Displays = row.Text[:0], row.Typed[:0], row.Displays[:0]
 	size := 0
 	for _, stored := range from.cells {
 		content, err := b.cellOf(stored)

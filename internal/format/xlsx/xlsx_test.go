@@ -163,3 +163,37 @@ func FuzzSheet(f *testing.F) {
 	formattest.Fuzz(f, func(sheet string) result { return read(book("", sheet, grid("Notes")), "") },
 		grid("id,v/a,_x0009_/b", "B2:C3"), `<row r="2"><c r="B2" s="1"><f/><v>1.5</v></c><c t="inlineStr"><is><r><t>id</t></r></is></c></row>`)
 }
+
+// A sheet of this many rows is parsed in several runs.
+func longSheet(between string) (sheet string, want result) {
+	var text strings.Builder
+	for i := range 4000 {
+		line := fmt.Sprint("row", i)
+		text.WriteString(grid(line))
+		if i > 1500 {
+			text.WriteString(between)
+		}
+		want.Rows = append(want.Rows, line)
+	}
+	return text.String(), want
+}
+
+func TestAnEndTagThatIsOnlyTextCutsNoSheet(t *testing.T) {
+	hidden := strings.Repeat(grid("hidden"), 10)
+	for _, between := range []string{"", "<!--" + hidden + "-->", "<x><![CDATA[" + hidden + "]]></x>", "<?x " + hidden + "?>"} {
+		sheet, want := longSheet(between)
+		read(book("", sheet), "").Expect(t, want)
+	}
+}
+
+func TestALongSheetThatIsDamagedIsAnError(t *testing.T) {
+	sheet, _ := longSheet("")
+	for damaged, place := range map[string]string{
+		"<sheetData>" + sheet:                        "row 4000",
+		strings.Replace(sheet, "row2500<", "&;<", 1): "row 2501",
+	} {
+		if got := read(book("", damaged), ""); !strings.Contains(got.Err, place+": not an xlsx workbook") {
+			t.Errorf("the error is %q, want one at %s", got.Err, place)
+		}
+	}
+}

@@ -10,9 +10,15 @@ import (
 
 // xmlTokens walks a part of a workbook without holding it.
 type xmlTokens struct {
-	decoder *xml.Decoder
-	budget  *format.Budget
-	depth   int
+	decoder  *xml.Decoder
+	budget   *format.Budget
+	depth    int
+	hasEnded bool
+}
+
+func newXMLTokens(text io.Reader) *xmlTokens {
+	limited := format.RowBudget(text)
+	return &xmlTokens{decoder: xml.NewDecoder(limited), budget: limited}
 }
 
 func (x *xmlTokens) next() (xml.Token, error) {
@@ -23,9 +29,9 @@ func (x *xmlTokens) next() (xml.Token, error) {
 	case xml.EndElement:
 		x.depth--
 	}
-	// A syntax error's own message may quote a cell.
-	if err != nil && !errors.Is(err, format.ErrRowTooLarge) && (!errors.Is(err, io.EOF) || x.depth != 0) {
-		return nil, errNotWorkbook
+	x.hasEnded = errors.Is(err, io.EOF)
+	if err != nil && !errors.Is(err, format.ErrRowTooLarge) {
+		return nil, errNotWorkbook // A syntax error's own message may quote a cell.
 	}
 	return token, err
 }
@@ -34,13 +40,14 @@ func (x *xmlTokens) next() (xml.Token, error) {
 func (x *xmlTokens) each(name string, visit func(xml.StartElement) error) error {
 	for {
 		token, err := x.next()
-		if errors.Is(err, io.EOF) {
+		if x.hasEnded {
 			return nil
 		}
-		if start, isStart := token.(xml.StartElement); isStart && start.Name.Local == name {
-			err = visit(start)
-		} else if isStart {
+		if start, isStart := token.(xml.StartElement); isStart {
 			x.budget.Renew()
+			if start.Name.Local == name {
+				err = visit(start)
+			}
 		}
 		if err != nil {
 			return err

@@ -3,24 +3,26 @@ package yaml
 import (
 	"errors"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"terraform-provider-dynamodb/internal/format"
 )
 
 const (
-	// The library gets entries in runs of this size. A larger member is cut into its own entries.
-	runBytes    = 16 << 10
-	maxCutDepth = 8
 	// A document whose aliases expand it more is measured whole, before any of it is written.
 	maxExpansion = 8
+	// A larger run waits for its turn, as its nodes take many times the memory of its text.
+	maxBytesParsedAhead = 256 << 10
 )
 
 // entryWriter writes a document a few entries of its outer blocks at a time, so that it never has
-// the nodes of all. A line with a dash or a key at a block's indent starts an entry, unless a
-// quote or a bracket is open, and then the entry before it does not parse. So the document
-// means what its entries mean if each of them parses. Otherwise the library has to see it whole.
+// the nodes of all, and all cores parse them. A line with a dash or a key at a block's indent starts
+// an entry, unless a quote or a bracket is open, and then the entry before it does not parse. So the
+// document means what its entries mean if each of them parses. Otherwise the library has to see it whole.
 type entryWriter struct {
 	yamlWriter
 	runBytes int
@@ -33,12 +35,18 @@ func (w *entryWriter) document(content cursor) bool {
 	line := w.line
 	w.json = slices.Grow(w.json[:0], len(content.whole)+len(content.whole)/8)
 	w.sizes, w.anchors, w.room = map[*yaml.Node]int{}, anchors{}, min(maxYAMLBytes, maxExpansion*len(content.whole))
-	isWritten := w.block(content, 0)
+	cut := func(emit format.Emit[piece]) error { return cutter{w.runBytes, emit}.block(content, 0) }
+	var err error
+	if len(content.whole) < w.runBytes { // A stream may have a small document for each row.
+		err = cut(func(p *piece, _ int) error { return w.write(*p) })
+	} else {
+		err = format.Ahead(cut, parseAlone, w.write)
+	}
 	w.json = append(w.json, ' ')
-	if !isWritten {
+	if err != nil {
 		w.line = line
 	}
-	return isWritten
+	return err == nil
 }
 
 // contentOf returns a document without the lines that mark its start and its end.
@@ -65,100 +73,64 @@ func hasOrdinaryLines(text string) bool {
 	return true
 }
 
-// block writes the sequence or the mapping that is all of the cursor's text.
-func (w *entryWriter) block(next cursor, depth int) bool {
-	atEntry, brackets := (*cursor).atKey, "{}"
-	if next.atDash() {
-		atEntry, brackets = (*cursor).atDash, "[]"
+// parseAlone parses a run that refers to no anchor before it.
+func parseAlone(p *piece) {
+	if p.run.whole != "" && len(p.run.whole) <= maxBytesParsedAhead {
+		p.anchors = anchors{}
+		p.block = load(p.run, p.anchors)
 	}
-	if !atEntry(&next) {
-		return false
-	}
-	w.moveTo(next.line)
-	w.json = append(w.json, brackets[0])
-	for run := next; next.indent >= 0; {
-		entry := next
-		if !next.passEntry(atEntry) {
-			return false
-		}
-		member := entry.until(next)
-		switch {
-		case len(member.whole) >= w.runBytes && depth < maxCutDepth && hasBlockValue(member):
-			if !w.entries(run.until(entry)) || !w.member(member, depth) {
-				return false
-			}
-			run = next
-		case len(run.whole)-len(next.whole) >= w.runBytes || next.indent < 0:
-			if !w.entries(run.until(next)) {
-				return false
-			}
-			run = next
-		}
-	}
-	w.json[len(w.json)-1] = brackets[1]
-	return true
 }
 
-// member writes a member whose value is a block, and a comma.
-func (w *entryWriter) member(member cursor, depth int) bool {
-	name, value := cutKey(member)
-	value.advance()
-	w.room -= len(name) + len(": : ")
-	_ = w.quoted(name) // The text is valid UTF-8.
-	w.json = append(w.json, ':')
-	isWritten := w.block(value, depth+1)
-	w.json = append(w.json, ',')
-	return isWritten
+func (w *entryWriter) write(p piece) error {
+	switch p.mark {
+	case '[', '{':
+		w.moveTo(p.line)
+		w.json = append(w.json, p.mark)
+	case ']', '}':
+		w.json[len(w.json)-1] = p.mark
+	case ':':
+		w.room -= len(p.name) + len(": : ")
+		_ = w.quoted(p.name) // The text is valid UTF-8.
+		w.json = append(w.json, p.mark)
+	case ',':
+		w.json = append(w.json, p.mark)
+	default:
+		return w.entries(p)
+	}
+	return nil
 }
 
 // entries writes a run of elements or members, each with a comma.
-func (w *entryWriter) entries(run cursor) bool {
-	if run.whole == "" {
-		return true
+func (w *entryWriter) entries(p piece) error {
+	block := p.block
+	if block != nil {
+		maps.Copy(w.anchors, p.anchors)
+	} else {
+		block = load(p.run, w.anchors)
 	}
-	block := w.load(run)
 	if block == nil {
-		return false
+		return errNeedsWhole
 	}
 	size, err := w.measure(block)
 	w.room -= size
 	if err != nil || w.room < 0 {
-		return false
+		return errNeedsWhole
 	}
 	if block.Kind == yaml.SequenceNode {
-		return w.elements(block.Content, 1) == nil
+		return w.elements(block.Content, 1)
 	}
 	for pair := range slices.Chunk(block.Content, 2) {
 		if isMergeKey(resolve(pair[0])) {
-			return false // What it adds depends on the other entries.
+			return errNeedsWhole // What it adds depends on the other entries.
 		}
 	}
-	return w.members(block, nil) == nil
-}
-
-// hasBlockValue reports whether an entry is a member whose value is a block on the lines below.
-func hasBlockValue(entry cursor) bool {
-	if !entry.atKey() {
-		return false
-	}
-	name, value := cutKey(entry)
-	if !value.atLineEnd() || name == "<<" {
-		return false
-	}
-	value.advance()
-	return value.atBlockUnder(entry.indent) && (value.atDash() || value.atKey())
-}
-
-func cutKey(member cursor) (name string, rest cursor) {
-	key := usualKey.FindStringSubmatch(member.text)
-	member.skip(len(key[0]))
-	return strings.Join(key[1:], ""), member
+	return w.members(block, nil)
 }
 
 // load returns the block that the library makes of some entries, or nil.
-func (w *entryWriter) load(entry cursor) *yaml.Node {
+func load(entry cursor, known anchors) *yaml.Node {
 	var document yaml.Node
-	loader, err := yaml.NewLoader(strings.NewReader(entry.whole), yaml.WithPlugin(w.anchors))
+	loader, err := yaml.NewLoader(strings.NewReader(entry.whole), yaml.WithPlugin(known))
 	if err != nil || loader.Load(&document) != nil || !errors.Is(loader.Load(new(yaml.Node)), io.EOF) {
 		return nil
 	}
