@@ -1,6 +1,7 @@
 package bulk_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"pgregory.net/rapid"
 
 	"terraform-provider-dynamodb/internal/bulk"
 	"terraform-provider-dynamodb/internal/dev/testenv"
@@ -17,6 +19,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/item/itemtest"
 )
 
 const tableName = "things"
@@ -273,4 +276,39 @@ func TestLookupScansOnlyATableThatIsMostlyWanted(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAnyItemIsReadAsItWasWritten(t *testing.T) {
+	db := memdb.New()
+	api := testenv.InProcessClient(db)
+	if err := emulator.CreateTable(t.Context(), api, tableName, keys); err != nil {
+		t.Fatal(err)
+	}
+	w := world{T: t, db: db, client: bulk.New(api, tableName, bulk.Options{})}
+	itemtest.Check(t, func(r *rapid.T) {
+		want := itemtest.Item().Draw(r, "item").With("p", item.Int(1)).With("s", item.Int(2))
+		w.load([]item.Item{want})
+		scanned, scanErr := w.client.Page(t.Context(), bulk.PageRequest{Limit: 2})
+		queried, queryErr := w.client.Page(t.Context(), bulk.PageRequest{Limit: 2, PartitionKey: &item.Attr{Name: "p", Value: item.Int(1)}})
+		got := slices.Concat(scanned.Items, queried.Items)
+		getErr := w.client.Get(t.Context(), keys, keysOf([]item.Item{want}), func(_ int, it item.Item) { got = append(got, it) })
+		if err := errors.Join(scanErr, queryErr, getErr); err != nil || !slices.EqualFunc(got, []item.Item{want, want, want}, item.Item.Equal) {
+			r.Fatalf("read %v: %v", got, err)
+		}
+	})
+}
+
+func TestCallsForOneItemFillADistantTable(t *testing.T) {
+	simulate(t, func(w world) {
+		const delay, count = 100 * time.Millisecond, 8000
+		w.db.Set(memdb.Settings{Delay: delay})
+		items, began := rows(count, count), time.Now()
+		if _, err := w.write(bulk.WriteOptions{}, bulk.PutIfAbsent, items); err != nil {
+			w.Fatal(err)
+		}
+		w.expectStored(items)
+		if trips := time.Since(began) / delay; trips > count/400 {
+			w.Errorf("the writes took %d round trips", trips)
+		}
+	})
 }

@@ -44,7 +44,7 @@ type indexBuilder struct {
 	rawBytes, nextSizeCheck int
 }
 
-// buildIndex reads the input. prior only helps to choose the rows to keep.
+// buildIndex reads the input. prior, which may be nil, only makes that quicker.
 func buildIndex(ctx context.Context, l *Load, target source.Target, prior *manifest.Manifest, stateless bool) (*inputIndex, error) {
 	index := &inputIndex{source: l.source, target: target, name: inputName(l.input), emptyOnPurpose: l.input.Items != nil && len(l.input.Items) == 0}
 	names := new(manifest.Names)
@@ -52,6 +52,9 @@ func buildIndex(ctx context.Context, l *Load, target source.Target, prior *manif
 		index: index, options: l.Options, partial: l.policy().writes == someAttributes,
 		coder:  shapeCoder{names: names, initialOnly: l.InitialOnly, removed: slices.Sorted(slices.Values(l.RemoveAttributes)), declared: l.input.Schema},
 		shapes: newShapeTable(names), keeper: newKeeper(&l.run.keptRowBytes, prior, l.OnDrift), nextSizeCheck: manifest.MaxBytes,
+	}
+	if prior != nil { // The input is likely to have about as many rows as before.
+		index.rows = make([]row, 0, len(prior.Keys)+len(prior.Keys)/64+1)
 	}
 	if stateless {
 		b.parts = &partMaker{partBytes: cmp.Or(l.run.partBytes, defaultPartBytes), names: names}
@@ -124,7 +127,7 @@ func (b *indexBuilder) add(in source.Row) error {
 		return nil
 	}
 	index.rows = append(index.rows, r)
-	if len(index.rows) >= rowsInChunk {
+	if len(index.rows) == cap(index.rows) && len(index.rows) >= rowsInChunk {
 		b.chunks = append(b.chunks, index.rows)
 		index.rows = make([]row, 0, rowsInChunk)
 	}
@@ -170,8 +173,9 @@ func expiryOf(value item.Value) manifest.Expiry {
 }
 
 func (b *indexBuilder) sortRows() {
-	b.index.rows = slices.Concat(append(b.chunks, b.index.rows)...)
-	b.chunks = nil
+	if len(b.chunks) > 0 {
+		b.index.rows, b.chunks = slices.Concat(append(b.chunks, b.index.rows)...), nil
+	}
 	sortRows(b.index.rows)
 }
 
