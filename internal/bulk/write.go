@@ -1,11 +1,11 @@
 package bulk
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -192,25 +192,28 @@ func (w writer) appendRequest(to []byte, write Write) []byte {
 	return append(write.Item.AppendDynamoDBJSON(append(to, `{"PutRequest":{"Item":`...)), "}}"...)
 }
 
-func (w writer) batchBody(tasks []*writeTask) []byte {
-	head, _ := jsontext.AppendQuote([]byte(`{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`), w.table) // Terraform sends only valid UTF-8.
-	parts := append(make([][]byte, 0, 2*len(tasks)+2), head, []byte(":["))
+func (w writer) appendBatch(to []byte, tasks []*writeTask) []byte {
+	to, _ = jsontext.AppendQuote(append(to, `{"ReturnConsumedCapacity":"TOTAL","RequestItems":{`...), w.table) // Terraform sends only valid UTF-8.
+	to = append(to, ":["...)
 	for _, t := range tasks {
-		parts = append(parts, t.encoded, comma)
+		to = append(append(to, t.encoded...), ',')
 	}
-	parts[len(parts)-1] = []byte("]}}")
-	return bytes.Join(parts, nil)
+	return append(to[:len(to)-1], "]}}"...)
 }
 
-var comma = []byte(",")
+// bodies would otherwise be a sixth of a load's garbage.
+var bodies = sync.Pool{New: func() any { return new([]byte) }}
 
 func (w writer) sendBatch(ctx context.Context, tasks []*writeTask) (remaining []*writeTask, consumed float64, err error) {
 	// The SDK still needs the table, as an ARN selects the endpoint.
 	input := &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{w.table: {}}}
-	out, err := w.api.BatchWriteItem(ctx, input, withBody(w.batchBody(tasks)))
+	body, _ := bodies.Get().(*[]byte)
+	*body = w.appendBatch((*body)[:0], tasks)
+	out, err := w.api.BatchWriteItem(ctx, input, withBody(*body))
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, err // The body may still be on its way, so it is not used again.
 	}
+	bodies.Put(body)
 	for i := range out.ConsumedCapacity {
 		consumed += capacityUnits(&out.ConsumedCapacity[i])
 	}

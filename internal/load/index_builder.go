@@ -35,6 +35,7 @@ type indexBuilder struct {
 	shapes  shapeTable
 	columns columns
 	keeper  *keeper
+	keys    item.KeyArena
 
 	// Full chunks of rows wait here, because growing one slice would take half of the time.
 	chunks [][]row
@@ -113,7 +114,7 @@ func (b *indexBuilder) add(in source.Row) error {
 	if index.rowCount == maxRows {
 		return errTooManyRows
 	}
-	r := row{key: in.Key, ordinal: int32(index.rowCount), line: in.Place.Line, nth: in.Place.Nth, bad: in.Err != nil}
+	r := row{key: b.keys.Join(in.Key, nil), ordinal: int32(index.rowCount), line: in.Place.Line, nth: in.Place.Nth, bad: in.Err != nil}
 	index.origins.Note(index.rowCount, in.Place.Origin)
 	index.rowCount++
 	if r.bad {

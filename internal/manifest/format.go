@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
@@ -153,7 +152,7 @@ func (m *Manifest) decodeEntries(shapes []*Shape, entries, keys, digests reader)
 	most := len(digests.rest) / 8
 	m.Keys, m.Entries = make([]item.Key, 0, most), make([]Entry, 0, most)
 	var previous item.Key
-	var arena strings.Builder // One allocation serves many keys.
+	var arena item.KeyArena
 	for len(entries.rest) > 0 {
 		e := decodeEntry(entries.bytes(1)[0], &digests)
 		shapeNumber, common, own := entries.number(), entries.number(), keys.bytes(entries.number())
@@ -161,14 +160,7 @@ func (m *Manifest) decodeEntries(shapes []*Shape, entries, keys, digests reader)
 			return false
 		}
 		e.Shape = shapes[shapeNumber]
-		if arena.Cap()-arena.Len() < int(common)+len(own) {
-			arena = strings.Builder{}
-			arena.Grow(64 << 10)
-		}
-		start := arena.Len()
-		arena.WriteString(string(previous[:common]))
-		arena.Write(own)
-		key := item.Key(arena.String()[start:])
+		key := arena.Join(previous[:common], own)
 		if !key.WellFormed() || key <= previous {
 			return false
 		}
