@@ -10,7 +10,7 @@ import (
 
 const (
 	// All the loads of a run may keep this much of their rows.
-	maxKeptRowBytes = 32 << 20
+	maxKeptRowBytes = 8 << 20
 	keptRowOverhead = 32
 )
 
