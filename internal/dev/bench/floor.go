@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -18,12 +19,39 @@ import (
 	"terraform-provider-dynamodb/internal/item"
 )
 
-// floorCommand makes this program run the floor, which needs a process of its own.
-const floorCommand = "floor"
+// These commands make this program run a floor, which needs a process of its own.
+const floorCommand, updateFloorCommand = "floor", "update-floor"
 
 // floor is the least that a loader on the Go SDK can do: no checks and no state.
-func floor(endpoint, table, path string) {
-	const workers, batchSize = 128, 25
+type floor struct {
+	workers, batchSize int
+	send               func(api *dynamodb.Client, table string, batch []types.WriteRequest)
+}
+
+var floors = map[string]floor{floorCommand: {128, 25, writeBatch}, updateFloorCommand: {512, 1, updateItem}}
+
+func writeBatch(api *dynamodb.Client, table string, batch []types.WriteRequest) {
+	for pending := map[string][]types.WriteRequest{table: batch}; len(pending) > 0; {
+		pending = get(api.BatchWriteItem(context.Background(), &dynamodb.BatchWriteItemInput{RequestItems: pending})).UnprocessedItems
+	}
+}
+
+func updateItem(api *dynamodb.Client, table string, batch []types.WriteRequest) {
+	row, key := batch[0].PutRequest.Item, columns[0]
+	names, values := map[string]string{"#k": key}, map[string]types.AttributeValue{}
+	var assignments []string
+	for _, column := range columns[1:] {
+		names["#"+column], values[":"+column] = column, row[column]
+		assignments = append(assignments, "#"+column+"=:"+column)
+	}
+	get(api.UpdateItem(context.Background(), &dynamodb.UpdateItemInput{
+		TableName: &table, Key: map[string]types.AttributeValue{key: row[key]}, ExpressionAttributeNames: names, ExpressionAttributeValues: values,
+		UpdateExpression: new("SET " + strings.Join(assignments, ",")), ConditionExpression: new("attribute_exists(#k)"),
+	}))
+}
+
+func (f floor) run(endpoint, table, path string) {
+	workers, batchSize := f.workers, f.batchSize
 	debug.SetGCPercent(800)
 	api := emulator.Client(endpoint, func(o *dynamodb.Options) {
 		o.HTTPClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: workers}}
@@ -33,9 +61,7 @@ func floor(endpoint, table, path string) {
 	for range workers {
 		writers.Go(func() {
 			for batch := range batches {
-				for pending := map[string][]types.WriteRequest{table: batch}; len(pending) > 0; {
-					pending = get(api.BatchWriteItem(context.Background(), &dynamodb.BatchWriteItemInput{RequestItems: pending})).UnprocessedItems
-				}
+				f.send(api, table, batch)
 			}
 		})
 	}

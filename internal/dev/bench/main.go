@@ -32,8 +32,8 @@ var (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) > 1 && os.Args[1] == floorCommand {
-		floor(os.Args[2], os.Args[3], os.Args[4])
+	if len(os.Args) > 1 && floors[os.Args[1]].send != nil {
+		floors[os.Args[1]].run(os.Args[2], os.Args[3], os.Args[4])
 		return
 	}
 	flag.Parse()

@@ -49,22 +49,35 @@ func paths() []scenario {
 			t.loadOver(others, t.rows(plain), "insert", t.rows(plain), others)
 		}},
 		{"update", sizes, func(t *trial) { t.loadOver(t.rows(plain), t.rows(restocked), "update", t.rows(restocked)) }},
+		{"update-against-its-loop", []int{100_000}, func(t *trial) {
+			t.floor(t.rows(plain))
+			loop := peer{"a bare loop of UpdateItem", t.runFloor(updateFloorCommand, tableName, t.rows(restocked))}
+			t.configureLoad("rows.csv", t.rows(plain), numbers, `action_on_data = "update"`)
+			t.noteTime("first apply", t.apply(t.rows(plain)), loop)
+		}},
 		{"upsert", sizes, func(t *trial) {
 			half := t.n / 2
 			t.loadOver(shape(plain).rows(half, t.n+half), t.rows(restocked), "upsert", t.rows(restocked), shape(plain).rows(t.n, t.n+half))
 		}},
 		{"delete", sizes, func(t *trial) { t.loadOver(t.rows(plain), t.rows(plain), "delete") }},
 		{"edit-and-destroy", []int{100, 100_000, 1_000_000}, editAndDestroy},
+		{"report", []int{100, 100_000, 1_000_000}, editEveryRow},
+		{"entities", sizes, func(t *trial) {
+			floor := t.floor(t.rows(plain))
+			const byCategory = `entity_attribute = "category"`
+			t.noteTime("whole table", t.read("dynamodb_table_schema", byCategory+"\nsample_size = 0", fmt.Sprint("self.sampled_count == ", t.n)), floor)
+			t.noteTime("default sample", t.read("dynamodb_table_schema", byCategory, fmt.Sprintf(`contains(keys(self.entities), %q)`, plain(0).Category)), floor)
+		}},
 		{"table-schema", sizes, func(t *trial) {
 			floor := t.floor(t.rows(plain))
-			t.noteTime("default sample", t.read("dynamodb_table_schema", "", "sampled_count", min(t.n, 1000)), floor)
-			t.noteTime("whole table", t.read("dynamodb_table_schema", "sample_size = 0", "sampled_count", t.n), floor)
+			t.noteTime("default sample", t.read("dynamodb_table_schema", "", fmt.Sprint("self.sampled_count == ", min(t.n, 1000))), floor)
+			t.noteTime("whole table", t.read("dynamodb_table_schema", "sample_size = 0", fmt.Sprint("self.sampled_count == ", t.n)), floor)
 		}},
-		{"read-items", sizes, func(t *trial) {
+		{"read-items", []int{100, 10_000, 100_000}, func(t *trial) {
 			floor := t.floor(t.rows(plain))
-			t.noteTime("whole table", t.read("dynamodb_items", fmt.Sprint("limit = ", t.n), "item_count", t.n), floor)
+			t.noteTime("whole table", t.read("dynamodb_items", fmt.Sprint("limit = ", t.n), fmt.Sprint("self.item_count == ", t.n)), floor)
 		}},
-		{"export", sizes, export},
+		{"export", []int{100, 100_000, 1_000_000}, export},
 	}
 	for _, extension := range slices.Sorted(maps.Keys(formats)) {
 		all = append(all, scenario{"format-" + extension, sizes, func(t *trial) { t.loadAndPlan("rows."+extension, plain, numbers) }})
@@ -111,18 +124,30 @@ func editAndDestroy(t *trial) {
 	t.expect()
 }
 
-// read times the apply of a data source, one of whose counts must come out as wanted.
-func (t *trial) read(dataSource, argument, count string, want int) float64 {
+// editEveryRow times the plan that has the most to report, and its apply.
+func editEveryRow(t *trial) {
+	floor := t.floor(t.rows(plain))
+	t.emptyTable()
+	t.configureLoad("rows.csv", t.rows(plain), numbers)
+	t.apply(t.rows(plain))
+	writeRows(t.path("rows.csv"), t.rows(restocked))
+	t.noteTime("plan of an edit of every row", t.terraform("plan", "-out=edit.tfplan"), floor)
+	t.noteTime("apply of that plan", t.terraform("apply", "edit.tfplan"), floor)
+	t.expect(t.rows(restocked))
+}
+
+// read times the apply of a data source, whose result must meet a condition.
+func (t *trial) read(dataSource, argument, condition string) float64 {
 	t.configure(`data %q "rows" {
 	  table_name = %q
 	  %s
 	  lifecycle {
 	    postcondition {
-	      condition     = self.%s == %d
-	      error_message = "The count is wrong."
+	      condition     = %s
+	      error_message = "The result is wrong."
 	    }
 	  }
-	}`, dataSource, tableName, argument, count, want)
+	}`, dataSource, tableName, argument, condition)
 	return t.apply(t.rows(plain))
 }
 

@@ -28,10 +28,10 @@ var targets = []scenario{
 		t.noteMemory()
 	}},
 	{"ignore-drift", []int{1_000_000}, func(t *trial) { t.loadAndPlan("rows.csv", plain, numbers, `on_drift = "ignore"`) }},
-	{"action", []int{1_000_000, 4_000_000}, action},
-	{"copy-table", []int{1_000_000}, copyTable},
-	{"s3-objects", []int{1_000_000}, loadFromS3},
-	{"expressions", []int{1_000_000}, expressions},
+	{"action", []int{100, 1_000_000, 4_000_000}, action},
+	{"copy-table", []int{100, 1_000_000}, copyTable},
+	{"s3-objects", []int{100, 1_000_000}, loadFromS3},
+	{"expressions", []int{100, 1_000_000}, expressions},
 	{"boto3", []int{100_000}, boto3},
 	{"table-item", []int{1_000, 5_000}, tableItem},
 	{"table-cap", []int{100_000}, func(t *trial) {

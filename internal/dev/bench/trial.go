@@ -132,11 +132,15 @@ func (t *trial) floor(data rows) peer { return t.floorInto(tableName, data) }
 
 func (t *trial) floorInto(table string, data rows) peer {
 	must(emulator.CreateTable(t.ctx, emulator.Client(t.endpoint), table, t.keys))
+	return peer{"floor", t.runFloor(floorCommand, table, data)}
+}
+
+func (t *trial) runFloor(command, table string, data rows) float64 {
 	writeRows(t.path("floor.csv"), data)
-	seconds := t.timed(exec.CommandContext(t.ctx, get(os.Executable()), floorCommand, t.endpoint, table, t.path("floor.csv")))
+	seconds := t.timed(exec.CommandContext(t.ctx, get(os.Executable()), command, t.endpoint, table, t.path("floor.csv")))
 	t.expectIn(table, data)
 	must(os.Remove(t.path("floor.csv")))
-	return peer{"floor", seconds}
+	return seconds
 }
 
 // apply times an apply, after which the table must hold exactly the given rows.
