@@ -7,9 +7,9 @@ import (
 	"runtime/metrics"
 )
 
-const minHeadroom = 72 << 20
+const minHeadroom = 128 << 20
 
-// TuneCollector lets the heap grow by 72 MiB or by two fifths between collections, whichever
+// TuneCollector lets the heap grow by 128 MiB or by two fifths between collections, whichever
 // is more. Go's default of doubling would collect hundreds of times in a small load,
 // and take twice the memory that a large one needs.
 func TuneCollector() {
