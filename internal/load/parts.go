@@ -21,8 +21,8 @@ const (
 	// A row of an index takes about this much memory in an apply, beside its key and its shape.
 	rowOverhead = 160
 	// A stateless load's index stays in memory up to the size of partsInMemory parts.
-	defaultPartBytes = 48 << 20
-	partsInMemory    = 4
+	defaultPartBytes = 32 << 20
+	partsInMemory    = 6
 )
 
 func hashOf(key item.Key) uint64 { return xxh3.HashString(string(key)) }

@@ -12,7 +12,7 @@ import (
 	"terraform-provider-dynamodb/internal/load"
 )
 
-// inParts starts a command in which an action of more than about 40 rows goes in parts, and reads its input twice.
+// inParts starts a command in which an action of more than about 60 rows goes in parts, and reads its input twice.
 func (w *world) inParts() *command {
 	c := w.inMemory()
 	c.loads.UsePartsOf(10)
