@@ -65,10 +65,12 @@ func (r *rereading) itemOf(x *inputIndex, wanted *row) (item.Item, error) {
 		return it, r.ctx.Err()
 	}
 	var in source.Row
-	for more := true; r.passed <= wanted.ordinal; r.passed++ {
-		if in, more = r.next(); !more {
+	for ; r.passed <= wanted.ordinal; r.passed++ {
+		next, more := r.next()
+		if !more {
 			return nil, cmp.Or(r.err, errInputChanged)
 		}
+		in = next
 	}
 	if in.Err != nil || in.Key != wanted.key || x.shapeOf(wanted).Digest(in.Item) != wanted.digest {
 		return nil, errInputChanged

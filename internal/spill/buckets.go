@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"terraform-provider-dynamodb/internal/storage"
 )
@@ -50,7 +50,7 @@ func (b *Buckets) Add(number int, record []byte) error {
 	if len(to.waiting) < blockBytes {
 		return nil
 	}
-	packed := s2.Encode(nil, to.waiting)
+	packed := snappy.Encode(nil, to.waiting)
 	offset, err := b.file.Append(packed)
 	to.blocks, to.waiting = append(to.blocks, block{offset, len(packed)}), to.waiting[:0]
 	if cap(to.waiting) > 2*blockBytes { // One large record must not take its room for good.
@@ -69,7 +69,7 @@ func (b *Buckets) Each(number int, visit func(record string) error) error {
 		packed = append(packed[:0], make([]byte, stored.length)...)
 		_, err := b.file.ReadAt(packed, stored.offset)
 		if err == nil {
-			records, err = s2.Decode(records[:cap(records)], packed)
+			records, err = snappy.Decode(records[:cap(records)], packed)
 		}
 		if err != nil {
 			return readError(err)
