@@ -17,7 +17,7 @@ import (
 const (
 	maxRows     = 2_000_000_000 // An ordinal has 31 bits.
 	rowsInChunk = 8192
-	// A name that other shapes have too takes less than this in a manifest.
+	// A name that other shapes have too takes about this much in a manifest.
 	packedNameBytes = 4
 )
 
@@ -149,11 +149,7 @@ func (b *indexBuilder) describe(r *row, in source.Row) {
 	b.columns.add(in.Item)
 	r.digest, r.units = whole, uint16(in.Item.WriteUnits())
 	if b.partial {
-		code, known := b.coder.codeOf(in), len(b.shapes.all)
-		r.shape = b.shapes.positionOf(code)
-		if len(b.shapes.all) > known {
-			b.rawBytes += packedNameBytes * len(in.Item)
-		}
+		r.shape = b.shapeOf(in)
 		if len(b.options.InitialOnly) > 0 {
 			r.digest = b.shapes.all[r.shape].Digest(in.Item)
 		}
@@ -161,6 +157,16 @@ func (b *indexBuilder) describe(r *row, in source.Row) {
 	if name := b.index.target.TTLAttribute; name != "" {
 		r.expiry = expiryOf(in.Item.Get(name))
 	}
+}
+
+// shapeOf returns the position of a row's shape. A new shape counts towards the manifest's size.
+func (b *indexBuilder) shapeOf(in source.Row) int32 {
+	shapesBefore, nameBytesBefore := len(b.shapes.all), b.shapes.names.Bytes()
+	position := b.shapes.positionOf(b.coder.codeOf(in))
+	if len(b.shapes.all) > shapesBefore {
+		b.rawBytes += packedNameBytes*len(in.Item) + b.shapes.names.Bytes() - nameBytesBefore
+	}
+	return position
 }
 
 // expiryOf is zero for a value by which DynamoDB deletes nothing in this century.

@@ -3,7 +3,6 @@ package load_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"terraform-provider-dynamodb/internal/load"
@@ -24,22 +23,24 @@ func TestSequentialKeysTakeLittleMoreThanTheirDigests(t *testing.T) {
 	})
 }
 
-func TestKeysBeyondTheLimitAreRefusedBeforeAnyWrite(t *testing.T) {
-	simulate(t, load.Insert, func(w *world) {
-		const keyBytes, alphabet = 2000, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-		random := rand.NewChaCha8([32]byte{})
-		var csv strings.Builder
-		key := make([]byte, keyBytes)
-		for csv.Len() < manifest.MaxBytes*7/5 {
-			_, _ = random.Read(key)
-			for i, b := range key {
-				key[i] = alphabet[b%64]
-			}
-			csv.Write(key)
-			csv.WriteByte('\n')
-		}
-		w.csv("id", csv.String())
-		w.applyFails("64 MiB", "action")
-		w.expect()
-	})
+func TestAManifestBeyondTheLimitIsRefusedBeforeAnyWrite(t *testing.T) {
+	for name, line := range map[string]string{"keys": `{"id":"%d%s"}`, "the names in shapes": `{"id":"%d","%s":1}`} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, load.Upsert, func(w *world) {
+				const textBytes, alphabet = 2000, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+				random, text := rand.NewChaCha8([32]byte{}), make([]byte, textBytes)
+				lines := make([]string, manifest.MaxBytes*7/5/textBytes)
+				for number := range lines {
+					_, _ = random.Read(text)
+					for i, b := range text {
+						text[i] = alphabet[b%64]
+					}
+					lines[number] = fmt.Sprintf(line, number, text)
+				}
+				w.json(lines...)
+				w.applyFails("64 MiB", "action")
+				w.expect()
+			})
+		})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -145,7 +146,12 @@ func TestAnActionInPartsCountsEveryRowAgainstItsLimit(t *testing.T) {
 		}
 		report, err := inParts().planAction(w.resource)
 		w.must(err)
-		w.expectText(report, "- id=row1", "of 25,000 rows")
+		w.expectText(report, "- id=row1", "more rows to delete", "of 25,000 rows")
+		// The report lists one row, and leaves out those of its sample that have no item.
+		counts := regexp.MustCompile(`(?s)and (\S+) more rows to delete.* (\S+) to delete:`).FindStringSubmatch(strings.ReplaceAll(report, ",", ""))
+		if more, _ := strconv.Atoi(counts[1]); fmt.Sprint(more+1) != counts[2] {
+			w.Errorf("the counts do not add up:\n%s", report)
+		}
 
 		w.MaxDeletions = new(24_999)
 		_, err = inParts().invoke(w.resource)
@@ -185,6 +191,40 @@ func TestADestroySparesTheItemsThatAnActionInPartsHasRowsFor(t *testing.T) {
 		if _, stays := w.items()["row0"]; stays {
 			w.Error("the destroy has spared an item that the action skipped")
 		}
+	})
+}
+
+func TestAnActionInPartsWritesOverAnItemThatItTakesOver(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.put(`{"id":"theirs"}`)
+		w.csv("id,v", "kept,old", "row5,old")
+		w.apply()
+		w.csv("id,v", "kept,old")
+		action := w.addLoad(load.Insert)
+		action.numbered(0, 100, "new")
+
+		c := w.inParts()
+		_, err := c.planLoad(w.resource, w.state)
+		w.must(err)
+		c.mustInvoke(action)
+		w.expectCount(102)
+		if got := w.items()["row5"].Get("v").Text(); got != "new" {
+			w.Errorf("the item has %q", got)
+		}
+	})
+}
+
+func TestThePlanOfAnActionInPartsListsAGoodRowAmongManyBadOnes(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.put(`{"id":"theirs"}`)
+		w.SkipBadRows = true
+		w.numbered(0, 15_000, "x")
+		*w.input.Content += strings.TrimPrefix(*w.input.Content, "id,v") + "\nz,x"
+		c := w.inMemory()
+		c.loads.UsePartsOf(2000)
+		report, err := c.planAction(w.resource)
+		w.must(err)
+		w.expectText(report, "+ id=z", "1 to add")
 	})
 }
 

@@ -33,7 +33,11 @@ const roleBits = 2
 type Names struct {
 	all     []string
 	numbers map[string]uint64
+	bytes   int
 }
+
+// Bytes is the length of all names together.
+func (n *Names) Bytes() int { return n.bytes }
 
 // AppendCode adds an attribute to the code of a shape. The attributes must come in the order of their names.
 func (n *Names) AppendCode(code []byte, name string, role Role) []byte {
@@ -44,6 +48,7 @@ func (n *Names) AppendCode(code []byte, name string, role Role) []byte {
 		}
 		name, number = strings.Clone(name), uint64(len(n.all)) // The name may be a slice of a whole row's text.
 		n.all, n.numbers[name] = append(n.all, name), number
+		n.bytes += len(name)
 	}
 	return binary.AppendUvarint(code, number<<roleBits|uint64(bits.TrailingZeros8(uint8(role))))
 }
