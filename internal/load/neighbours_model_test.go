@@ -15,6 +15,7 @@ import (
 	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/load"
+	"terraform-provider-dynamodb/internal/manifest"
 	"terraform-provider-dynamodb/internal/source"
 )
 
@@ -215,11 +216,17 @@ func (t *team) checkEveryRowHasAnItem() {
 	items := t.items()
 	for i, r := range t.resources {
 		for id := range t.rows[r] {
-			if items[id] == nil && !t.excused[id] && !r.removed && creates(r.Action) && r.OnDrift != load.DriftIgnore && r.result.Statistics.Skipped == 0 {
+			if items[id] == nil && !t.excused[id] && !r.removed && creates(r.Action) && r.OnDrift != load.DriftIgnore && !r.skips(id) {
 				t.Errorf("after a clean apply, row %s of load %d has no item", id, i)
 			}
 		}
 	}
+}
+
+// skips reports whether another's item was in the way of a row. If that item goes, the row is written in the apply after.
+func (r *resource) skips(id string) bool {
+	key, _ := byID.KeyOf(itemWithID(id))
+	return r.state.decode().Find(key).Status == manifest.Skipped
 }
 
 func TestSeveralLoadsKeepWithinTheirPlansAndLoseNothing(t *testing.T) {
