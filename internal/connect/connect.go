@@ -22,7 +22,7 @@ import (
 const (
 	// attemptTimeout is for signing in, whose replies are small.
 	attemptTimeout  = 15 * time.Second
-	idleConnections = 2048
+	mostConnections = 2048
 	// A batch of small items fits in a buffer of this size, so sending it takes one system call.
 	connectionBufferBytes = 16 << 10
 )
@@ -165,8 +165,8 @@ func (s Settings) checkAccount(ctx context.Context, config aws.Config) error {
 // newHTTPClient returns the SDK's own kind of client, the only one that AWS_CA_BUNDLE works with.
 func newHTTPClient() *awshttp.BuildableClient {
 	return awshttp.NewBuildableClient().WithTimeout(attemptTimeout).WithTransportOptions(func(transport *http.Transport) {
-		transport.MaxIdleConns = idleConnections
-		transport.MaxIdleConnsPerHost = idleConnections
+		transport.MaxConnsPerHost = maxConnections()
+		transport.MaxIdleConns, transport.MaxIdleConnsPerHost = transport.MaxConnsPerHost, transport.MaxConnsPerHost
 		transport.ReadBufferSize = connectionBufferBytes
 		transport.WriteBufferSize = connectionBufferBytes
 	})

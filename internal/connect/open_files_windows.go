@@ -1,0 +1,3 @@
+package connect
+
+func maxConnections() int { return mostConnections }
