@@ -19,6 +19,9 @@ func ReadList(to []Item, from smithy.ShapeDeserializer, list *smithy.Schema) ([]
 const maxGuessedWidth = 64
 
 func readList[T any](to []T, from smithy.ShapeDeserializer, list *smithy.Schema, read func(*smithy.Schema) (T, error)) ([]T, error) {
+	if isNull, err := from.ReadNil(list); isNull || err != nil {
+		return to, err
+	}
 	if err := from.ReadList(list); err != nil {
 		return nil, err
 	}
