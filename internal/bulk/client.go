@@ -19,8 +19,9 @@ type Client struct {
 	limits      *Limits
 	readCeiling *ceiling
 	itemSize    atomic.Int64 // This is the mean size of the items read last, or zero before any.
-	// A job that writes in several parts goes on with the window that it has reached.
-	writeWindow window
+	// A job that writes in several parts goes on with the window that it has reached, and under one ceiling.
+	writeWindow  window
+	writeCeiling ceiling
 
 	mu     sync.Mutex
 	totals Totals

@@ -94,7 +94,8 @@ type writer struct {
 func (c *Client) Write(ctx context.Context, options WriteOptions, produce func(submit func(Write) error) error, report func(Result) error) error {
 	w := writer{c, options}
 	d := newDispatcher(c, 1, w.send)
-	d.budgets[writes] = budget{&c.limits.pacers[writes], &ceiling{schedule: schedule{rate: options.UnitsPerSecond}}}
+	c.writeCeiling.rate = options.UnitsPerSecond
+	d.budgets[writes] = budget{&c.limits.pacers[writes], &c.writeCeiling}
 	d.window, d.line.maxBytes = &c.writeWindow, firstBytesOfWrites
 	d.onDone = func(t *writeTask) error { return report(t.work) }
 	d.onAbandoned = func(t *writeTask) {

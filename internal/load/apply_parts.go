@@ -17,14 +17,14 @@ type partsApplier struct {
 	whole *ChangeSet
 	parts *parts
 
-	// pending has a bucket for each run of rowsInEach rows of the input.
+	// pending has a bucket for each stretch of the input.
 	pending *rowFile
 }
 
 func (l *Load) applyParts(ctx context.Context, whole *ChangeSet, target Target) (Result, error) {
 	parts := whole.index.parts
 	withdrawn, setErr := spill.NewHashSet()
-	pending, fileErr := newRowFile(whole.index.rowCount/parts.rowsInEach+1, parts.rows.names)
+	pending, fileErr := newRowFile(len(parts.stretchEnds)+1, parts.rows.names)
 	if err := cmp.Or(setErr, fileErr); err != nil {
 		return Result{}, err
 	}
@@ -81,6 +81,9 @@ func (a *partsApplier) scan(ctx context.Context, items *spill.Buckets) (bulk.Sca
 		if !wanted {
 			return false, err
 		}
+		if !a.whole.policy().creates { // Such a load takes no item over, so only what its rows name can matter.
+			it = it.Filter(func(name string) bool { return a.target.Layout.Keys.Has(name) || a.parts.rows.names.Has(name) })
+		}
 		return true, items.Add(a.parts.of(hash), it.AppendBinary(make([]byte, 0, 2*it.Size())))
 	})
 }
@@ -108,7 +111,7 @@ func (a *partsApplier) comparePart(ctx context.Context, number int, items *spill
 	}
 	for i := range a.rowSteps {
 		if s := &a.rowSteps[i]; !s.done {
-			if err := a.pending.add(int(a.rowOf(s).ordinal)/a.parts.rowsInEach, a.set.index, a.rowOf(s), s.found); err != nil {
+			if err := a.pending.add(a.parts.stretchOf(a.rowOf(s)), a.set.index, a.rowOf(s), s.found); err != nil {
 				return err
 			}
 		}

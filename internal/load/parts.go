@@ -36,6 +36,8 @@ type parts struct {
 	count int
 	// rowsInEach is the mean, and a little more.
 	rowsInEach int
+	// The rows are written a stretch of the input at a time. Each takes as much memory as a part, and ends at one of these ordinals.
+	stretchEnds []int32
 
 	// These are about the good rows.
 	keys            *spill.HashSet
@@ -45,19 +47,29 @@ type parts struct {
 // of returns the number of the part that a key's hash belongs to. It rises with the hash.
 func (p *parts) of(hash uint64) int { return bucketOf(hash) * p.count / hashBuckets }
 
+func (p *parts) stretchOf(r *row) int {
+	stretch, _ := slices.BinarySearch(p.stretchEnds, r.ordinal)
+	return stretch
+}
+
 // partMaker moves the rows of an index to disk as they are read, and then makes the parts.
 type partMaker struct {
 	partBytes int
 	names     *manifest.Names
 	byHash    *rowFile // It is nil until rows have been moved.
 
-	heldBytes, movedBytes int
+	stretchEnds  []int32
+	stretchBytes int // This is the size of the rows after the last end.
 }
 
 // isFull counts a row that memory now holds, and reports whether it is time to move the rows.
 func (m *partMaker) isFull(r *row, shape *manifest.Shape) bool {
-	m.heldBytes += rowOverhead + len(r.key) + len(shape.Code())
-	return m.heldBytes > partsInMemory*m.partBytes || (m.byHash != nil && m.heldBytes > m.partBytes)
+	m.stretchBytes += rowOverhead + len(r.key) + len(shape.Code())
+	if m.stretchBytes < m.partBytes {
+		return false
+	}
+	m.stretchEnds, m.stretchBytes = append(m.stretchEnds, r.ordinal), 0
+	return len(m.stretchEnds) >= partsInMemory
 }
 
 func (m *partMaker) move(x *inputIndex, chunks [][]row) (err error) {
@@ -74,7 +86,6 @@ func (m *partMaker) move(x *inputIndex, chunks [][]row) (err error) {
 			}
 		}
 	}
-	m.heldBytes, m.movedBytes = 0, m.movedBytes+m.heldBytes
 	return nil
 }
 
@@ -86,7 +97,7 @@ func (m *partMaker) close() {
 
 // finish takes an index whose rows have all been moved, and gives it its parts and its sample.
 func (m *partMaker) finish(ctx context.Context, x *inputIndex) error {
-	p := &parts{count: min(m.movedBytes/m.partBytes+1, hashBuckets)}
+	p := &parts{count: min(len(m.stretchEnds)+1, hashBuckets), stretchEnds: m.stretchEnds}
 	p.rowsInEach = x.rowCount/p.count + x.rowCount/hashBuckets + 1
 	var rowsErr, keysErr error
 	p.rows, rowsErr = newRowFile(p.count, m.names)

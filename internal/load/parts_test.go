@@ -124,6 +124,18 @@ func TestAnActionInPartsResumesWithOneScanAndInBatches(t *testing.T) {
 	})
 }
 
+func TestAnActionInPartsKeepsToItsCeiling(t *testing.T) {
+	simulate(t, load.Insert, func(w *world) {
+		w.numbered(0, 100, strings.Repeat("x", 20_000))
+		w.UnitsPerSecond = 10
+		stats := w.inParts().mustInvoke(w.resource)
+		w.expectCount(100)
+		if rate := stats.WriteUnits / stats.Elapsed.Seconds(); rate > 1.02*w.UnitsPerSecond {
+			w.Errorf("the action has used %.2f units a second", rate)
+		}
+	})
+}
+
 func TestAnActionInPartsFindsItsItemsWithoutAScan(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
 		w.fail(faultproxy.AccessDenied, "Scan")

@@ -36,6 +36,12 @@ type Names struct {
 	bytes   int
 }
 
+// Has reports whether some shape has the name.
+func (n *Names) Has(name string) bool {
+	_, known := n.numbers[name]
+	return known
+}
+
 // Bytes is the length of all names together.
 func (n *Names) Bytes() int { return n.bytes }
 
