@@ -2,11 +2,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"sync"
 
+	"terraform-provider-dynamodb/internal/dev/testenv/faultproxy"
 	"terraform-provider-dynamodb/internal/dev/testenv/memdb"
 	"terraform-provider-dynamodb/internal/item"
 )
@@ -14,6 +16,7 @@ import (
 // footprints are the scenarios that are about the provider's memory.
 var footprints = []scenario{
 	{"huge-action", []int{4_000_000, 40_000_000}, hugeAction},
+	{"at-the-limit", []int{2_000_000}, atTheLimit},
 	{"yaml-plan", []int{90_000, 290_000}, func(t *trial) {
 		t.createTable()
 		t.configureLoad("rows.yaml", t.rows(plain), numbers)
@@ -42,6 +45,28 @@ func hugeAction(t *trial) {
 	t.configureAction("rows.csv.zst", t.rows(plain))
 	t.noteTime("invoke", t.invoke("dynamodb_data_load.rows"), peer{})
 	got.expect(t.rows(plain))
+	t.noteMemory()
+}
+
+// atTheLimit gives a full load other keys, and fails it when its state has both the old and the new.
+func atTheLimit(t *trial) {
+	t.createTable()
+	t.configureLoad("rows.csv", t.rows(uuidKeys), numbers)
+	t.noteTime("first apply", t.apply(t.rows(uuidKeys)), peer{})
+
+	proxy, rekeyed := t.useProxy(), uuidKeys.rows(t.n, 2*t.n)
+	proxy.Set(faultproxy.Faults{Hook: faultproxy.AfterWrites(t.n, faultproxy.KeyDisabled)})
+	t.configureLoad("rows.csv", rekeyed, numbers, fmt.Sprint("max_deletions = ", 2*t.n))
+	if printed, _ := t.Command(t.ctx, "apply", "-auto-approve", "-no-color").CombinedOutput(); !bytes.Contains(printed, []byte("The next apply resumes")) {
+		must(fmt.Errorf("the apply did not fail as it should:\n%s", printed))
+	}
+	t.expect(t.rows(uuidKeys), rekeyed)
+	t.note("state after the failure", float64(get(os.Stat(t.path("terraform.tfstate"))).Size())/1e6, "MB", peer{})
+
+	proxy.Set(faultproxy.Faults{})
+	t.noteTime("refresh", t.terraform("apply", "-refresh-only", "-auto-approve"), peer{})
+	t.noteTime("destroy", t.terraform("destroy", "-auto-approve"), peer{})
+	t.expect()
 	t.noteMemory()
 }
 
