@@ -24,6 +24,6 @@ func (w *window) recordProgress(items int, took time.Duration) {
 	// A slower call has waited for this machine, the line or the table, and more calls would only wait longer.
 	hasWaited := took > w.quickest+w.quickest/8
 	if w.calls < maxWindow || (items == 1 && !hasWaited && w.calls < maxSingleWindow) {
-		w.calls++
+		w.calls += 0.5
 	}
 }
