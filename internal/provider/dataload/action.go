@@ -35,7 +35,7 @@ func (*dataLoadAction) Metadata(_ context.Context, _ action.MetadataRequest, res
 
 func (*dataLoadAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Runs a load once, as a job. It keeps no state, so it has no limit on rows, does not check for drift, and does not delete the items of rows that have left the input. It checks the whole input before " +
+		MarkdownDescription: "Runs a load once, as a job. It keeps no state, so it takes up to 2 billion rows, does not check for drift, and does not delete the items of rows that have left the input. It checks the whole input before " +
 			"the first write, and writes only what differs from the table. To resume it after a failure, run it again. Needs Terraform 1.14 or later.",
 		Attributes: map[string]schema.Attribute{},
 	}
