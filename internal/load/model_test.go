@@ -158,7 +158,11 @@ func (t *trial) run(mayFail bool) {
 		if err != nil && !after[id].Equal(it) {
 			continue // The apply did not reach the item, so it must be as it was.
 		}
-		want[id] = it
+		// A call without a reply leaves an item in doubt. If it is then not the row that was loaded, it may outlast that row.
+		mayStay := t.unsettled && t.rows[id] == nil && !before[id].Equal(t.known[id].row)
+		if !mayStay || !after[id].Equal(before[id]) {
+			want[id] = it
+		}
 		if !forgotten {
 			t.known[id] = learnt
 		}
