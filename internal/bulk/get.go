@@ -61,22 +61,22 @@ func getBatch[T any](ctx context.Context, c *Client, schema item.KeySchema, task
 	if err != nil {
 		return failedReply[T](reads, len(tasks), err)
 	}
-	found, bytes, cost := 0, 0, 0.0
+	bytes, cost := 0, 0.0
 	for _, it := range items {
 		t, err := taskFor(schema, it, tasks, keyOf)
 		if err != nil {
 			return reply[T]{err: err}
 		}
 		size := it.Size()
-		found, bytes, cost = found+1, bytes+size, cost+readUnits(size)
+		bytes, cost = bytes+size, cost+readUnits(size)
 		visit(t, it)
 	}
 	var unprocessed []map[string]types.AttributeValue
 	for _, rest := range out.UnprocessedKeys {
 		unprocessed = append(unprocessed, rest.Keys...)
 	}
-	c.recordItemSizes(found, bytes)
-	absent := len(tasks) - len(unprocessed) - found
+	c.recordItemSizes(len(items), bytes)
+	absent := len(tasks) - len(unprocessed) - len(items)
 	var r reply[T]
 	r.used[reads] = usage{items: len(tasks), units: cost + float64(absent)}
 	if bytes < fullReplyBytes {

@@ -3,7 +3,6 @@ package bulk
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"terraform-provider-dynamodb/internal/connect"
@@ -108,10 +107,10 @@ func (c *Client) segmentsFor(items int) int {
 	return c.segmentsUpTo(min(items/keysPerSegment+1, maxSegments))
 }
 
-// HoldsOnly reports whether every item of the table has one of the keys, which must be
-// sorted. It stops at the first other item. If the scan is denied, the answer is no.
+// HoldsOnly reports whether every item of the table has one of the keys.
+// It stops at the first other item. If the scan is denied, the answer is no.
 func (c *Client) HoldsOnly(ctx context.Context, schema item.KeySchema, keys []item.Key) (bool, error) {
-	segments := c.segmentsFor(len(keys))
+	finder, segments := NewFinder(keys, func(int, item.Item) {}), c.segmentsFor(len(keys))
 	limit := func() int { return min(len(keys)/segments+1, maxPageItems) }
 	err := c.scan(ctx, segments, limit, func(page Page) error {
 		for _, it := range page.Items {
@@ -119,7 +118,7 @@ func (c *Client) HoldsOnly(ctx context.Context, schema item.KeySchema, keys []it
 			if err != nil {
 				return err
 			}
-			if _, found := slices.BinarySearch(keys, key); !found {
+			if !finder.Offer(key, it) {
 				return errOtherItem
 			}
 		}

@@ -60,14 +60,14 @@ func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifes
 	l.Progress.begin("Reading the input", 0)
 	set, err := l.changeSet(ctx, target, prior, stateless)
 	if err == nil {
+		defer set.index.close()
 		err = set.checkWithin(approved)
 	}
 	if err != nil {
-		return Result{Manifest: l.loads.abandon(prior)}, err
+		return Result{Manifest: l.loads().abandon(prior)}, err
 	}
 	var result Result
-	if set.isSample() {
-		defer set.index.parts.rows.Close()
+	if set.index.parts != nil {
 		result, err = l.applyParts(ctx, set, target)
 	} else {
 		result, err = l.applyWhole(ctx, set, target, prior)
@@ -84,7 +84,7 @@ func (l *Load) apply(ctx context.Context, target Target, prior *manifest.Manifes
 }
 
 func (l *Load) applyWhole(ctx context.Context, set *ChangeSet, target Target, prior *manifest.Manifest) (Result, error) {
-	a := newApplier(newMember(set, target.Identity, prior), target, l.loads, &l.Progress)
+	a := newApplier(newMember(set, target.Identity, prior), target, l.loads(), &l.Progress)
 	a.layOut(set)
 	if err := a.compare(ctx); err != nil {
 		// Nothing was written, so nothing was adopted either.
@@ -107,11 +107,7 @@ func (l *Load) applyWhole(ctx context.Context, set *ChangeSet, target Target, pr
 func newApplier(m *member, target Target, loads *tableLoads, progress *Progress) *applier {
 	loads.start(m)
 	a := &applier{target: target, client: target.client(m.set.Options), loads: loads, member: m, progress: progress, set: m.set, next: &manifest.Manifest{}}
-	for kind, count := range m.set.counts {
-		if kind := changeKind(kind); kind.hasRow() || kind == removeItem {
-			a.steps += count
-		}
-	}
+	a.steps = m.set.itemsReached()
 	return a
 }
 

@@ -31,7 +31,7 @@ func (l *Load) applyParts(ctx context.Context, whole *ChangeSet, target Target) 
 	defer pending.Close()
 	m := newMember(whole, target.Identity, nil)
 	m.withdrawnEarlier = withdrawn
-	a := partsApplier{applier: newApplier(m, target, l.loads, &l.Progress), whole: whole, parts: parts, pending: pending}
+	a := partsApplier{applier: newApplier(m, target, l.loads(), &l.Progress), whole: whole, parts: parts, pending: pending}
 
 	if err := a.compareAll(ctx); err != nil {
 		return a.failed(nil), err
@@ -84,7 +84,7 @@ func (a *partsApplier) scan(ctx context.Context, items *spill.Buckets) (bulk.Sca
 		if !a.whole.policy().creates { // Such a load takes no item over, so only what its rows name can matter.
 			it = it.Filter(func(name string) bool { return a.target.Layout.Keys.Has(name) || a.parts.rows.names.Has(name) })
 		}
-		return true, items.Add(a.parts.of(hash), it.AppendBinary(make([]byte, 0, 2*it.Size())))
+		return true, items.Add(a.parts.of(bucketOf(hash)), it.AppendBinary(make([]byte, 0, 2*it.Size())))
 	})
 }
 

@@ -31,6 +31,9 @@ func (k changeKind) hasRow() bool { return k >= addRow && k <= deleteKey }
 // deletes reports whether the change takes an item away.
 func (k changeKind) deletes() bool { return k == deleteKey || k == removeItem }
 
+// reachesItem reports whether the change needs a look at its item, and perhaps a write.
+func (k changeKind) reachesItem() bool { return k.hasRow() || k == removeItem }
+
 // absent stands for the position of a row or an entry that is not there.
 const absent = -1
 
@@ -53,8 +56,11 @@ type ChangeSet struct {
 	// base is what still holds of the prior manifest.
 	base *manifest.Manifest
 	// changes are in key order. A key with nothing to do has none.
+	// If the index is in parts, they are those of its sample.
 	changes []change
-	counts  [holdItem + 1]int
+	// counts and units are those of all changes, also where the set has only a sample.
+	counts [holdItem + 1]int
+	units  int
 
 	// isFirst means that the load knows nothing of the table: it is new, or the table is.
 	isFirst bool
@@ -92,21 +98,19 @@ func diff(options Options, index *inputIndex, prior *manifest.Manifest, target T
 		c.drifted = c.drifted && e.Status == manifest.Loaded
 		s.add(c)
 	}
-	if more := s.unsampled(); more > 0 {
-		s.counts[s.changes[0].kind] += more
+	if index.parts != nil && len(s.changes) > 0 {
+		s.countAll(index.parts)
 	}
 	return s
 }
 
-// isSample reports whether the set's index is in parts. Its counts are then of all rows, and its changes of a sample.
-func (s *ChangeSet) isSample() bool { return s.index != nil && s.index.parts != nil }
-
-// unsampled counts the changes that a sample leaves out. In a stateless load, all changes are of one kind.
-func (s *ChangeSet) unsampled() int {
-	if !s.isSample() {
-		return 0
+// countAll makes a sample's totals those of all parts. In a stateless load, all changes are of one kind.
+func (s *ChangeSet) countAll(p *parts) {
+	kind := s.changes[0].kind
+	s.counts[kind], s.units = p.goodRows, p.units
+	if kind.deletes() {
+		s.units = p.goodRows
 	}
-	return s.index.parts.goodRows - len(s.changes)
 }
 
 // startsAfresh reports whether prior says nothing about the target.
@@ -249,6 +253,7 @@ func (s *ChangeSet) add(c change) {
 	if c.kind != noChange {
 		s.changes = append(s.changes, c)
 		s.counts[c.kind]++
+		s.units += s.writeUnits(c)
 	}
 }
 
@@ -258,6 +263,11 @@ func (s *ChangeSet) hasWork() bool {
 }
 
 func (s *ChangeSet) deletions() int { return s.counts[removeItem] + s.counts[deleteKey] }
+
+// itemsReached counts the changes that reach an item.
+func (s *ChangeSet) itemsReached() int {
+	return s.counts[addRow] + s.counts[changeRow] + s.counts[recheckRow] + s.deletions()
+}
 
 func (s *ChangeSet) rowOf(c change) *row { return &s.index.rows[c.row] }
 

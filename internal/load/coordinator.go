@@ -167,7 +167,7 @@ func (s *ChangeSet) needs(key item.Key) (needs, holds bool) {
 	if !s.policy().creates || s.isDestroy {
 		return false, false
 	}
-	if s.isSample() {
+	if s.index != nil && s.index.parts != nil {
 		found, err := s.index.parts.keys.Has(hashOf(key))
 		return found || err != nil, false // Doubt leaves the item.
 	}

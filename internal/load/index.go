@@ -51,6 +51,13 @@ type row struct {
 	bad       bool
 }
 
+// close frees the rows that are on disk. Their keys stay, as other loads may still ask for them.
+func (x *inputIndex) close() {
+	if x.parts != nil {
+		x.parts.rows.Close()
+	}
+}
+
 func (x *inputIndex) shapeOf(r *row) *manifest.Shape { return x.shapes[r.shape] }
 
 func (x *inputIndex) place(r *row) source.Place {

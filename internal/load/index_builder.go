@@ -24,8 +24,6 @@ const (
 var errTooManyKeys = fmt.Errorf("the rows' keys and digests take more than the %d MiB that one resource can keep in state. "+
 	"Split the input among several loads, or use the dynamodb_data_load action, which keeps no state", manifest.MaxBytes>>20)
 
-var errTooManyRows = fmt.Errorf("the input has more than the limit of %s. Split it among several actions", Count(maxRows, "row"))
-
 // indexBuilder takes in the rows of one pass over an input.
 type indexBuilder struct {
 	index   *inputIndex
@@ -112,7 +110,7 @@ func (b *indexBuilder) add(in source.Row) error {
 	}
 	index := b.index
 	if index.rowCount == maxRows {
-		return errTooManyRows
+		return fmt.Errorf("the input has more than the limit of %s. Split it among several actions", Count(maxRows, "row"))
 	}
 	r := row{key: b.keys.Join(in.Key, nil), ordinal: int32(index.rowCount), line: in.Place.Line, nth: in.Place.Nth, bad: in.Err != nil}
 	index.origins.Note(index.rowCount, in.Place.Origin)

@@ -24,9 +24,10 @@ func TestSequentialKeysTakeLittleMoreThanTheirDigests(t *testing.T) {
 }
 
 func TestAManifestBeyondTheLimitIsRefusedBeforeAnyWrite(t *testing.T) {
-	for name, line := range map[string]string{"keys": `{"id":"%d%s"}`, "the names in shapes": `{"id":"%d","%s":1}`} {
-		t.Run(name, func(t *testing.T) {
-			simulate(t, load.Upsert, func(w *world) {
+	// An insert keeps only keys, and an upsert also the names of each row's attributes.
+	for action, line := range map[load.Action]string{load.Insert: `{"id":"%d%s"}`, load.Upsert: `{"id":"%d","%s":1}`} {
+		t.Run(string(action), func(t *testing.T) {
+			simulate(t, action, func(w *world) {
 				const textBytes, alphabet = 2000, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 				random, text := rand.NewChaCha8([32]byte{}), make([]byte, textBytes)
 				lines := make([]string, manifest.MaxBytes*7/5/textBytes)

@@ -90,7 +90,6 @@ type Load struct {
 	KnownColumns []string
 	Progress     Progress
 
-	loads       *tableLoads
 	run         *Coordinator
 	input       source.Input
 	source      *source.Source
@@ -110,11 +109,11 @@ func Open(ctx context.Context, coordinator *Coordinator, options Options, input 
 	if err != nil {
 		return nil, err
 	}
-	return &Load{
-		Options: options, loads: coordinator.table(options.Table), run: coordinator,
-		input: input, source: opened, bytesDigest: digest,
-	}, nil
+	return &Load{Options: options, run: coordinator, input: input, source: opened, bytesDigest: digest}, nil
 }
+
+// loads returns the run's loads of this one's table.
+func (l *Load) loads() *tableLoads { return l.run.table(l.Table) }
 
 // changeSet reads the input, sets it against prior, and holds the result to the guards.
 func (l *Load) changeSet(ctx context.Context, target Target, prior *manifest.Manifest, stateless bool) (*ChangeSet, error) {
@@ -123,7 +122,11 @@ func (l *Load) changeSet(ctx context.Context, target Target, prior *manifest.Man
 		return nil, err
 	}
 	set := diff(l.Options, index, prior, target, l.Recheck)
-	return set, set.checkGuards()
+	if err := set.checkGuards(); err != nil {
+		index.close()
+		return nil, err
+	}
+	return set, nil
 }
 
 // index reads the whole input, unless this run already has. Terraform plans a resource
@@ -133,7 +136,7 @@ func (l *Load) index(ctx context.Context, target Target, prior *manifest.Manifes
 		return nil, err
 	}
 	id := fmt.Sprintf("%s %q %t %t", l.fingerprint(target), l.KnownColumns, l.ShowKeys, stateless)
-	if index := l.loads.savedIndex(id); index != nil {
+	if index := l.loads().savedIndex(id); index != nil {
 		return index, nil
 	}
 	rowTarget := l.rowTarget(target)
@@ -143,7 +146,7 @@ func (l *Load) index(ctx context.Context, target Target, prior *manifest.Manifes
 		return nil, err
 	}
 	if !l.source.IsSnapshot() && index.parts == nil {
-		l.loads.saveIndex(id, index)
+		l.loads().saveIndex(id, index)
 	}
 	return index, nil
 }

@@ -44,8 +44,8 @@ type parts struct {
 	goodRows, units int
 }
 
-// of returns the number of the part that a key's hash belongs to. It rises with the hash.
-func (p *parts) of(hash uint64) int { return bucketOf(hash) * p.count / hashBuckets }
+// of returns the number of the part that a bucket belongs to. It rises with the bucket.
+func (p *parts) of(bucket int) int { return bucket * p.count / hashBuckets }
 
 func (p *parts) stretchOf(r *row) int {
 	stretch, _ := slices.BinarySearch(p.stretchEnds, r.ordinal)
@@ -129,7 +129,7 @@ func (m *partMaker) sortedPart(x *inputIndex, p *parts, number int) (*inputIndex
 		rows = repeated.merge(rows)
 	}
 	for bucket := range hashBuckets {
-		if bucket*p.count/hashBuckets != number {
+		if p.of(bucket) != number {
 			continue
 		}
 		err := m.byHash.each(bucket, &shapes, func(r row, _ item.Digest) {

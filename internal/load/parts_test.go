@@ -49,9 +49,8 @@ func (c *command) planAction(r *resource) (string, error) {
 
 // randomAction configures the first load, and returns items for the table.
 func (w *world) randomAction(random *rand.Rand) (items []string) {
-	pick := func(options ...string) string { return options[random.IntN(len(options))] }
-	w.Action = load.Action(pick("insert", "insert", "upsert", "update", "delete"))
-	w.OnConflict, w.SkipBadRows, w.ShowKeys = load.OnConflict(pick("error", "skip", "overwrite")), random.IntN(3) > 0, random.IntN(2) > 0
+	w.Action = load.Action(pick(random, "insert", "insert", "upsert", "update", "delete"))
+	w.OnConflict, w.SkipBadRows, w.ShowKeys = load.OnConflict(pick(random, "error", "skip", "overwrite")), random.IntN(3) > 0, random.IntN(2) > 0
 	w.InitialOnly = nil
 	if w.Action == load.Upsert && random.IntN(2) > 0 {
 		w.InitialOnly = []string{"w"}
@@ -59,14 +58,14 @@ func (w *world) randomAction(random *rand.Rand) (items []string) {
 	badShare, itemShare, editedShare := random.IntN(2)*5, random.IntN(3)*50, random.IntN(2)*20
 	lines := []string{"id,v,w"}
 	for _, i := range random.Perm(100 + random.IntN(100)) {
-		line := fmt.Sprintf("row%d,x,%s", i, pick("", "y"))
+		line := fmt.Sprintf("row%d,x,%s", i, pick(random, "", "y"))
 		lines = append(lines, line)
 		if random.IntN(100) < badShare {
-			lines = append(lines, pick(line, line+"\n"+line, ",no,key", line+",ragged"))
+			lines = append(lines, pick(random, line, line+"\n"+line, ",no,key", line+",ragged"))
 		}
 		members := map[bool]string{true: `"v":"x"`, false: `"v":"x","w":"y"`}[strings.HasSuffix(line, ",")]
 		if random.IntN(100) < editedShare {
-			members = pick(`"v":"theirs"`, `"v":1`, `"v":"x","w":"theirs"`)
+			members = pick(random, `"v":"theirs"`, `"v":1`, `"v":"x","w":"theirs"`)
 		}
 		if random.IntN(100) < itemShare {
 			items = append(items, fmt.Sprintf(`{"id":"row%d",%s}`, i, members))

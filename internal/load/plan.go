@@ -31,7 +31,7 @@ var ErrSnapshot = errors.New(SnapshotReason)
 // is nil for a first load. After an error the plan may still have warnings that explain it.
 func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest) (plan Plan, err error) {
 	if set := l.unchanged(target, prior); set != nil {
-		plan.Warnings, err = l.loads.checkNeighbours(ctx, newMember(set, target.Identity, prior), target)
+		plan.Warnings, err = l.loads().checkNeighbours(ctx, newMember(set, target.Identity, prior), target)
 		return plan, err
 	}
 	if l.source.IsSnapshot() {
@@ -47,7 +47,7 @@ func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest
 	}
 	plan = Plan{Summary: set.summary(), HasWork: set.hasWork(), Warnings: set.inputWarnings()}
 	m := newMember(set, target.Identity, prior)
-	neighbours := l.loads.neighbours(m)
+	neighbours := l.loads().neighbours(m)
 	// An empty table has nothing to report, unless the rows need items that no other load brings.
 	lacksItems := l.policy().needsItems() && len(neighbours) == 0 && target.Fate == TableStays
 	if !<-isEmpty || lacksItems {
@@ -61,9 +61,9 @@ func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest
 			return plan, err
 		}
 	}
-	warnings, err := l.loads.checkNeighbours(ctx, m, target)
+	warnings, err := l.loads().checkNeighbours(ctx, m, target)
 	if err != nil {
-		l.loads.fail(m, set.base)
+		l.loads().fail(m, set.base)
 	}
 	plan.Warnings = append(plan.Warnings, warnings...)
 	return plan, err
@@ -72,17 +72,21 @@ func (l *Load) Plan(ctx context.Context, target Target, prior *manifest.Manifest
 // PlanOnce is Plan for ApplyOnce. It reads no input where there would be nothing to say.
 func (l *Load) PlanOnce(ctx context.Context, target Target) ([]Warning, error) {
 	if l.source.IsSnapshot() {
-		return l.loads.planUnread(ctx, l.Options, target, nil, Unread{Reason: SnapshotReason})
+		return l.loads().planUnread(ctx, l.Options, target, nil, Unread{Reason: SnapshotReason})
 	}
 	isEmpty := l.tableIsEmpty(ctx, target)
 	if isEmpty && l.MaxDeletions == nil {
 		return nil, nil
 	}
 	set, err := l.changeSet(ctx, target, nil, true)
-	if err != nil || isEmpty {
+	if err != nil {
 		return nil, err
 	}
-	return reportOn(ctx, set, target, nil, l.loads.neighbours(newMember(set, target.Identity, nil))), nil
+	defer set.index.close()
+	if isEmpty {
+		return nil, nil
+	}
+	return reportOn(ctx, set, target, nil, l.loads().neighbours(newMember(set, target.Identity, nil))), nil
 }
 
 // tableIsEmpty is false if the table may have items.
@@ -120,7 +124,7 @@ func (s *ChangeSet) checkDrift(ctx context.Context, target Target) error {
 	}
 	// A check of every row may follow a refresh that has read no items.
 	unchecked := s.rechecksAll && !s.isFirst
-	suspects := s.filter(func(c change) bool { return (c.drifted || unchecked) && (c.kind.hasRow() || c.kind == removeItem) })
+	suspects := s.filter(func(c change) bool { return (c.drifted || unchecked) && c.kind.reachesItem() })
 	now := target.expiryTime()
 	reverted, err := s.filterByItem(ctx, target, suspects, func(c change, it item.Item) bool {
 		return s.policy().hasDrifted(s.entryOf(c), it, now) && !s.holdsRow(c, it) && (it != nil || c.kind.hasRow())

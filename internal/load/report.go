@@ -77,7 +77,7 @@ func (r *report) chooseSample() {
 	others := len(r.set.changes) - r.set.counts[forgetRow] - r.set.counts[holdItem] - len(sample)
 	room, passed := min(others, maxComparedRows-len(sample)), 0
 	for _, c := range r.set.changes {
-		if c.kind == forgetRow || c.kind == holdItem || first[c] {
+		if !c.kind.reachesItem() || first[c] {
 			continue
 		}
 		if (passed+1)*room/others > passed*room/others {

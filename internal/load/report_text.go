@@ -48,6 +48,23 @@ func (f finding) section() section {
 	return added
 }
 
+// unreadSection is a change's section for as long as its item has not been read.
+func unreadSection(c change) section { return finding{change: c, isDrift: c.drifted}.section() }
+
+// sectionSizes counts all changes, not only a sample, by their unread sections.
+func (s *ChangeSet) sectionSizes() (sizes [unlisted + 1]int) {
+	for kind := addRow; kind.reachesItem(); kind++ {
+		sizes[unreadSection(change{kind: kind})] += s.counts[kind]
+	}
+	for _, c := range s.changes {
+		if c.drifted && c.kind.reachesItem() {
+			sizes[unreadSection(change{kind: c.kind})]--
+			sizes[unreadSection(c)]++
+		}
+	}
+	return sizes
+}
+
 func (r *report) summary() string {
 	if r.set.isDestroy {
 		return fmt.Sprintf("This plan deletes %s from table %q", Count(r.set.deletions()-r.count(isLeftAlone), "item"), r.set.Table)
@@ -64,18 +81,10 @@ func (r *report) detail() string {
 // rowLines lists the first rows, and sums up the others.
 func (r *report) rowLines() []string {
 	var sections [unlisted + 1][]*finding
-	var sizes [unlisted + 1]int // These count the whole set, not the sample.
-	for _, c := range r.set.changes {
-		if c.kind != forgetRow && c.kind != holdItem {
-			sizes[r.unread(c).section()]++
-		}
-	}
-	if more := r.set.unsampled(); more > 0 {
-		sizes[r.unread(r.set.changes[0]).section()] += more
-	}
+	sizes := r.set.sectionSizes()
 	for i := range r.findings {
 		f := &r.findings[i]
-		sizes[r.unread(f.change).section()]--
+		sizes[unreadSection(f.change)]--
 		sizes[f.section()]++
 		if r.set.label(f.change) != "" {
 			sections[f.section()] = append(sections[f.section()], f)

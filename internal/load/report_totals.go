@@ -20,7 +20,7 @@ func (r *report) count(v verdict) (n int) {
 
 // totals go by the live items where the report has seen them, so they may be lower than the counts in `changes`.
 func (r *report) totals() string {
-	set, counts, units := r.set, r.set.counts, r.set.allWriteUnits()
+	set, counts, units := r.set, r.set.counts, r.set.units
 	for _, f := range r.findings {
 		units += f.units - set.writeUnits(f.change)
 		counts[f.kind]--
@@ -135,7 +135,7 @@ func (r *report) notes() (notes []string) {
 	if needless > 0 {
 		notes = append(notes, fmt.Sprintf("For %s the table is already as it should be.", Count(needless, "row")))
 	}
-	total := len(set.changes) + set.unsampled() - set.counts[forgetRow] - set.counts[holdItem]
+	total := set.itemsReached()
 	switch {
 	case r.readErr != nil:
 		notes = append(notes, fmt.Sprintf("Only %s of %s could be compared with the table: %v.", grouped(compared), Count(total, "row"), r.readErr))

@@ -24,7 +24,7 @@ func (s *ChangeSet) summary() Summary {
 }
 
 func (s *ChangeSet) count() Changes {
-	changes := Changes{Add: s.counts[addRow], Change: s.counts[changeRow], Remove: s.deletions(), Recheck: s.counts[recheckRow], WriteUnits: s.allWriteUnits()}
+	changes := Changes{Add: s.counts[addRow], Change: s.counts[changeRow], Remove: s.deletions(), Recheck: s.counts[recheckRow], WriteUnits: s.units}
 	named := func(c change) bool { return c.kind != recheckRow && (s.ShowKeys || c.kind.hasRow()) }
 	for _, c := range s.first(maxListed, named) {
 		changes.Keys = append(changes.Keys, signs[c.kind]+" "+s.label(c))
@@ -38,18 +38,6 @@ func (c Changes) After(destroy Changes) Changes {
 	c.Keys = slices.Concat(destroy.Keys, c.Keys)
 	c.Keys = c.Keys[:min(len(c.Keys), maxListed)]
 	return c
-}
-
-func (s *ChangeSet) allWriteUnits() (units int) {
-	if s.isSample() && s.policy().writes == noItem {
-		return s.deletions()
-	} else if s.isSample() {
-		return s.index.parts.units
-	}
-	for _, c := range s.changes {
-		units += s.writeUnits(c)
-	}
-	return units
 }
 
 // writeUnits is the least that a change costs. The size of the item that it replaces is not known here.
@@ -71,7 +59,7 @@ func (s *ChangeSet) first(limit int, wanted func(change) bool) []change {
 	for _, c := range s.changes {
 		group := edits
 		switch {
-		case c.kind == forgetRow || c.kind == holdItem || !wanted(c):
+		case !c.kind.reachesItem() || !wanted(c):
 			continue
 		case c.kind.deletes():
 			group = deletions

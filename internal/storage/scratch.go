@@ -42,7 +42,10 @@ func scratchError(err error) error {
 
 // Write appends to the file. Each call is a system call, so small writes want a bufio.Writer.
 func (s *Scratch) Write(plain []byte) (int, error) {
-	return s.writeAt(plain, s.reserve(int64(len(plain))))
+	if _, err := s.Append(plain); err != nil {
+		return 0, err
+	}
+	return len(plain), nil
 }
 
 // Append is Write, but returns the offset at which the bytes now are.
