@@ -40,7 +40,7 @@ func predict(o load.Options, row, it item.Item, m memory) (item.Item, memory) {
 		return nil, memory{row: row}
 	case o.Action != load.Insert:
 		next.written = m.written
-		if it == nil || it.Equal(m.written) {
+		if it == nil || it.Equal(m.written) || it.Equal(m.row) { // A row may have landed in an apply that was killed.
 			next.written = merged(it, row)
 		}
 		return merged(it, row), next
@@ -76,6 +76,8 @@ type trial struct {
 	// one succeeds, no row comes back, nothing is killed, and outsiders keep to their own keys.
 	unsettled bool
 	left      map[string]bool
+	// inDoubt has the keys of the writes that got no answer in those failed applies.
+	inDoubt map[string]bool
 }
 
 const keysInTrial = 70
@@ -142,6 +144,7 @@ func (t *trial) run(mayFail bool) {
 	}})
 
 	before, stateBefore := t.items(), t.state
+	t.proxy.TakeCalls()
 	err := t.tryApply(ctx)
 	if err != nil && callsLeft.Load() >= 0 {
 		t.Fatal(err)
@@ -159,7 +162,7 @@ func (t *trial) run(mayFail bool) {
 			continue // The apply did not reach the item, so it must be as it was.
 		}
 		// A call without a reply leaves an item in doubt. If it is then not the row that was loaded, it may outlast that row.
-		mayStay := t.unsettled && t.rows[id] == nil && !before[id].Equal(t.known[id].row)
+		mayStay := t.inDoubt[id] && t.rows[id] == nil && !before[id].Equal(t.known[id].row)
 		if !mayStay || !after[id].Equal(before[id]) {
 			want[id] = it
 		}
@@ -169,9 +172,27 @@ func (t *trial) run(mayFail bool) {
 	}
 	t.expectItems(want)
 	t.unsettled = err != nil
-	if !t.unsettled {
-		clear(t.left)
-		t.expectNoWork()
+	if t.unsettled {
+		t.noteDoubts(ctx.Err() != nil)
+		return
+	}
+	clear(t.left)
+	clear(t.inDoubt)
+	t.expectNoWork()
+}
+
+// noteDoubts goes through the calls of a failed apply. An interruption may cut off any call, even before the proxy sees it.
+func (t *trial) noteDoubts(interrupted bool) {
+	for i := 0; interrupted && i < keysInTrial; i++ {
+		t.inDoubt[fmt.Sprint(i)] = true
+	}
+	unanswered := []faultproxy.Fault{faultproxy.LostReply, faultproxy.InternalError, faultproxy.Unavailable}
+	for _, call := range t.proxy.Calls() {
+		if wire.Writes(call.Operation) && slices.Contains(unanswered, call.Fault) {
+			for _, entry := range call.Entries {
+				t.inDoubt[entry.Item().Get("id").Text()] = true
+			}
+		}
 	}
 }
 
@@ -187,7 +208,7 @@ func TestTheTableFollowsTheModelThroughRandomEvents(t *testing.T) {
 				w.OnConflict = pick(random, load.ConflictSkip, load.ConflictOverwrite)
 				w.proxy.Seed(uint64(seed))
 				w.rereads = seed/6%2 == 1
-				trial := trial{world: w, random: random, rows: map[string]item.Item{}, known: map[string]memory{}, left: map[string]bool{}}
+				trial := trial{world: w, random: random, rows: map[string]item.Item{}, known: map[string]memory{}, left: map[string]bool{}, inDoubt: map[string]bool{}}
 				for round := 8; round >= 0; round-- {
 					trial.editFile()
 					trial.writeOutside()

@@ -1,22 +1,20 @@
 package source_test
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"terraform-provider-dynamodb/internal/source"
 )
 
 const megabyte = 1 << 20
 
-// bomb unpacks to start, 4 GB of filler, and nothing more.
+// bomb unpacks to start and 80 MB of filler, and is then corrupt. So a reader that goes far past its limit gets another error.
 func bomb(pack func(string) string, start, filler string) string {
-	return pack(start) + strings.Repeat(pack(strings.Repeat(filler, megabyte/len(filler))), 4096)
+	return pack(start) + strings.Repeat(pack(strings.Repeat(filler, megabyte/len(filler))), 80) + "not compressed"
 }
 
 func aliasExplosion() string {
@@ -27,9 +25,8 @@ func aliasExplosion() string {
 	return strings.Join(lines, "\n")
 }
 
-// The caps are far below what reading any of these inputs would take.
-func TestInputOverAStatedLimitIsRefusedWithinCaps(t *testing.T) {
-	const rowLimit, memoryCap, timeCap = "larger than the limit of 16 MB", 200 * megabyte, time.Minute
+func TestInputOverAStatedLimitIsRefusedEarly(t *testing.T) {
+	const rowLimit, memoryCap = "larger than the limit of 16 MB", 200 * megabyte
 	hugeCell := io.MultiReader(strings.NewReader(rawSheetStart+"<c><v>"), strings.NewReader(strings.Repeat("1", 17*megabyte)))
 	for name, c := range map[string]struct{ content, want string }{
 		"line.csv.gz":      {bomb(gzipped, "id,v\na,", "x"), ":2: the row is " + rowLimit},
@@ -44,12 +41,10 @@ func TestInputOverAStatedLimitIsRefusedWithinCaps(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(writeFiles(t, files{name: c.content}))
-			ctx, cancel := context.WithTimeout(t.Context(), timeCap)
-			defer cancel()
 			before := memory().TotalAlloc
-			_, err := must(open(t, source.Input{Files: list{name}})).Read(ctx, byID(), func(source.Row) error { return nil })
-			if err == nil || !strings.Contains(err.Error(), c.want) || ctx.Err() != nil {
-				t.Errorf("got %v (%v), want an error with %q", err, ctx.Err(), c.want)
+			_, err := must(open(t, source.Input{Files: list{name}})).Read(t.Context(), byID(), func(source.Row) error { return nil })
+			if err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want an error with %q", err, c.want)
 			}
 			if allocated := memory().TotalAlloc - before; allocated > memoryCap {
 				t.Errorf("allocated %d MB", allocated/megabyte)

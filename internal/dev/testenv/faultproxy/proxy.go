@@ -119,7 +119,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		relay(w, x.forward(r.Header, request.Body))
 		return
 	}
-	call := Call{Operation: request.Operation, Table: request.Table, Items: len(request.Entries), Options: string(request.Options), Bytes: len(request.Body), At: time.Now()}
+	call := Call{
+		Operation: request.Operation, Table: request.Table, Items: len(request.Entries), Entries: request.Entries,
+		Options: string(request.Options), Bytes: len(request.Body), At: time.Now(),
+	}
 	fault := p.choose(x.settings, call)
 	call.Fault = fault
 	x.record = &call

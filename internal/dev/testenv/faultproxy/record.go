@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"terraform-provider-dynamodb/internal/dev/testenv/wire"
 )
 
 // Call is the record of one request.
@@ -13,6 +15,7 @@ type Call struct {
 	Options          string // These are the request's other parameters, as a JSON object.
 	Bytes            int    // This is the size of the request's body.
 	At               time.Time
+	Entries          []wire.Entry
 
 	// The remaining fields are the outcome, which a Hook does not see yet.
 	Fault            Fault
