@@ -20,6 +20,7 @@ type columns struct {
 	header       []string
 	loaded       []column // They are in the order of an item's attributes.
 	unnamed      []int    // The cells at these positions must be empty.
+	ignored      []int
 	keyPositions []int
 	cellNotation schema.Notation
 	scratch      item.Item // It holds each row in turn.
@@ -61,6 +62,7 @@ func (p *pipeline) newColumns(header []string) (*columns, error) {
 		p.noteName(name)
 		switch {
 		case p.ignores(name):
+			c.ignored = append(c.ignored, position)
 		case name == "":
 			c.unnamed = append(c.unnamed, position)
 		default:
@@ -126,6 +128,9 @@ func (c *columns) emitCells(row *format.Cells) error {
 		it = it[:len(it)+1]
 		it[len(it)-1].Name, it[len(it)-1].Value = col.name, value
 	}
+	for _, position := range c.ignored {
+		c.batch.bytes += len(row.Text[position]) // The row's values keep its whole line in memory.
+	}
 	return c.finish(Row{Place: row.Place, Item: it, FromCells: true}, true, c.unnamedValues(row.Text))
 }
 
@@ -185,7 +190,7 @@ func (c *columns) valueOf(col *column, row *format.Cells) item.Value {
 // show gives what a sheet's cell shows to a string and to a placeholder.
 func (c *columns) show(col *column, display format.Display, value item.Value) item.Value {
 	isString := col.declared.Kind() == schema.KindString
-	if _, inSchema := c.input.Schema[col.name]; isString && !inSchema && display.IsMoment {
+	if _, inSchema := c.declared[col.name]; isString && !inSchema && display.IsMoment {
 		return value // In a key it stays ISO 8601, which sorts as time does.
 	}
 	if col.keepsSpelling && (col.isText || col.declared.Kind() == schema.KindNumber) {

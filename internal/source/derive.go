@@ -78,29 +78,30 @@ func isBuilt(path expression.Path, derived []*derivedField) bool {
 	return slices.ContainsFunc(derived, func(field *derivedField) bool { return field.covers(path) })
 }
 
-func (p *pipeline) derive(it item.Item) item.Item {
-	for _, field := range p.derived {
-		p.noteFound(it)
-		value := p.build(field, it)
+func (s *shaper) derive(it item.Item) item.Item {
+	for _, field := range s.derived {
+		s.noteFound(it)
+		value := s.build(field, it)
 		if value.Kind() == item.KindAbsent && field.path.EndsInIndex() && field.path.Get(it).Kind() != item.KindAbsent {
 			value = item.Null() // To remove the element would shift the others past their own fields.
 		}
-		it = p.set(it, &field.destination, value)
-		p.spelled = p.spelled.With(field.name, item.Value{})
+		s.builtBytes += item.Item{{Value: value}}.Size()
+		it = s.set(it, &field.destination, value)
+		s.row.spelled = s.row.spelled.With(field.name, item.Value{})
 	}
 	return it
 }
 
-func (p *pipeline) isExpression(h *placeholder) bool { return h.expression != nil && !p.seen[h.text] }
+func (s *shaper) isExpression(h *placeholder) bool { return h.expression != nil && !s.hasSeen(h.text) }
 
 // placeholderValue returns a placeholder's value, and that value as its source writes or shows it.
-func (p *pipeline) placeholderValue(h *placeholder, row item.Item) (value, spelled item.Value) {
-	if !p.isExpression(h) {
-		return row.Get(h.text), p.spelled.Get(h.text)
+func (s *shaper) placeholderValue(h *placeholder, row item.Item) (value, spelled item.Value) {
+	if !s.isExpression(h) {
+		return row.Get(h.text), s.row.spelled.Get(h.text)
 	}
 	value, err := h.expression.Value(row)
 	if err != nil {
-		p.noteFailure(err)
+		s.noteFailure(err)
 		return item.Invalid(err), item.Value{}
 	}
 	h.gaveValue = h.gaveValue || !isBlank(value)
@@ -108,22 +109,22 @@ func (p *pipeline) placeholderValue(h *placeholder, row item.Item) (value, spell
 }
 
 // build returns the field's value, which is absent if a placeholder has none.
-func (p *pipeline) build(f *derivedField, row item.Item) item.Value {
-	text, notation := make([]byte, 0, 128), p.notation
+func (s *shaper) build(f *derivedField, row item.Item) item.Value {
+	text, notation := make([]byte, 0, 128), s.notation
 	for i, h := range f.placeholders {
 		text = append(text, f.literals[i]...)
-		value, spelled := p.placeholderValue(h, row)
+		value, spelled := s.placeholderValue(h, row)
 		if spelled.Kind() != item.KindAbsent && f.isText() {
 			value = spelled
 		}
 		switch {
 		case isBlank(value):
 			return item.Value{}
-		case value.Kind() == item.KindInvalid && p.isExpression(h):
+		case value.Kind() == item.KindInvalid && s.isExpression(h):
 			return value
 		case value.Kind() == item.KindInvalid:
 			return item.Invalid(fmt.Errorf("built from %q: %w", h.text, value.Err()))
-		case f.isAlone() && p.isExpression(h):
+		case f.isAlone() && s.isExpression(h):
 			return f.declared.Convert(value, notation)
 		case value.Kind() == item.KindBinary:
 			text = base64.StdEncoding.AppendEncode(text, []byte(value.Text()))

@@ -28,29 +28,29 @@ func (f rowErrors) Error() string {
 
 func (f rowErrors) Unwrap() []error { return f }
 
-func (p *pipeline) keyFaults(it item.Item) []error {
+func (s *shaper) keyFaults(it item.Item) []error {
 	var faults []error
 	limits := [...]int{item.MaxPartitionKeyBytes, item.MaxSortKeyBytes}
-	for i, key := range p.target.Layout.Keys.Attrs() {
+	for i, key := range s.target.Layout.Keys.Attrs() {
 		if err := key.Check(it.Get(key.Name), limits[i]); err != nil {
-			faults = append(faults, p.explainKey(it, key.Name, inColumn(err)))
+			faults = append(faults, s.explainKey(it, key.Name, inColumn(err)))
 		}
 	}
 	return faults
 }
 
 // explainKey adds to a key's fault what would most likely resolve it.
-func (p *pipeline) explainKey(it item.Item, key string, cause error) error {
-	for _, wanted := range columnsBehind(expression.Column(p.oldName(key)), p.derived) {
-		if !isBlank(it.Get(p.newName(wanted))) || it.Get(key).Kind() == item.KindInvalid {
+func (s *shaper) explainKey(it item.Item, key string, cause error) error {
+	for _, wanted := range columnsBehind(expression.Column(s.oldName(key)), s.derived) {
+		if !isBlank(it.Get(s.newName(wanted))) || it.Get(key).Kind() == item.KindInvalid {
 			continue
 		}
 		for _, attr := range it {
-			if attr.Name != wanted && !p.isMentioned(attr.Name) && format.Fold(attr.Name) == format.Fold(wanted) {
+			if attr.Name != wanted && !s.isMentioned(attr.Name) && format.Fold(attr.Name) == format.Fold(wanted) {
 				return fmt.Errorf("%w; %q differs from %q only in case or spaces", cause, attr.Name, wanted)
 			}
 		}
-		if wanted != p.oldName(key) {
+		if wanted != s.oldName(key) {
 			return fmt.Errorf("%w; `derived_fields` needs a value in %q", cause, wanted)
 		}
 	}
@@ -58,14 +58,14 @@ func (p *pipeline) explainKey(it item.Item, key string, cause error) error {
 }
 
 // checkAttributes returns the item as it is stored, and adds the faults of all but the table's keys.
-func (p *pipeline) checkAttributes(it item.Item, knownValid bool, faults []error) (item.Item, []error) {
-	for _, name := range p.required {
+func (s *shaper) checkAttributes(it item.Item, knownValid bool, faults []error) (item.Item, []error) {
+	for _, name := range s.required {
 		if value := it.Get(name); isBlank(value) || (value.Kind() == item.KindString && strings.TrimSpace(value.Text()) == "") {
 			faults = append(faults, fmt.Errorf("column %q: it has no value, and `required_fields` names it", name))
 		}
 	}
-	it = p.removeFields(it)
-	for _, key := range p.indexKeys {
+	it = s.removeFields(it)
+	for _, key := range s.indexKeys {
 		value := it.Get(key.Name)
 		if isBlank(value) {
 			it = it.With(key.Name, item.Value{})
@@ -77,13 +77,13 @@ func (p *pipeline) checkAttributes(it item.Item, knownValid bool, faults []error
 		return it, faults
 	}
 	if err := it.Validate(); err != nil {
-		return it, p.addValueFaults(it, faults, err)
+		return it, s.addValueFaults(it, faults, err)
 	}
 	return it, faults
 }
 
 // addValueFaults looks at each attribute alone, as Validate has told only the first fault.
-func (p *pipeline) addValueFaults(it item.Item, faults []error, first error) []error {
+func (s *shaper) addValueFaults(it item.Item, faults []error, first error) []error {
 	if _, inAttribute := errors.AsType[*item.AttrError](first); !inAttribute {
 		faults = append(faults, first)
 	}
@@ -92,7 +92,7 @@ func (p *pipeline) addValueFaults(it item.Item, faults []error, first error) []e
 		fault, inAttribute := errors.AsType[*item.AttrError](it[i : i+1].Validate())
 		switch {
 		case !inAttribute, blames(earlier, attr.Name):
-		case attr.Name == p.ttlByDefault:
+		case attr.Name == s.ttlByDefault:
 			faults = append(faults, fmt.Errorf("%w (the table's TTL attribute, which is `epoch_seconds` unless `schema` says otherwise)", inColumn(fault)))
 		default:
 			faults = append(faults, inColumn(fault))

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"terraform-provider-dynamodb/internal/format/xlsx"
 	"terraform-provider-dynamodb/internal/format/yaml"
 	"terraform-provider-dynamodb/internal/item"
+	"terraform-provider-dynamodb/internal/schema"
 )
 
 // fileFormat joins a format's reader to the pipeline.
@@ -82,11 +84,12 @@ func (p *pipeline) readWith(f file, read func(*pipeline, *format.Stream) error) 
 	}
 	s := format.NewStream(p.ctx, f.name, raw.SectionReader, encoding)
 
-	p.decimals = decimalCheck{}
+	p.decimals, p.marks = decimalCheck{}, schema.DecimalMarks{}
 	err = p.enterFolders(f.partitions)
 	if err == nil && raw.Size() > 0 {
 		err = read(p, s)
 	}
+	err = cmp.Or(p.flush(), err)
 	switch {
 	case p.stopped != nil:
 		return false, p.stopped
@@ -141,10 +144,10 @@ func (p *pipeline) readLiterals() error {
 			err = objects.ReadValue(at, literal.Value)
 		}
 		if err != nil {
-			return err
+			return cmp.Or(p.flush(), err)
 		}
 	}
-	return nil
+	return p.flush()
 }
 
 func (p *pipeline) selection() format.Selection {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,6 +91,7 @@ func (s *Source) readTable(ctx context.Context, target Target, visit func(Row) e
 	}
 	origin := &format.Origin{Name: s.input.FromTable.String(), HasRows: true}
 	err = p.scanTable(s.openTable, origin)
+	err = cmp.Or(p.flush(), err)
 	switch {
 	case p.stopped != nil:
 		return Report{}, p.stopped

@@ -129,7 +129,7 @@ func readsAsProse(cells []string) bool {
 func (t *table) checkWhereColumns() error {
 	for _, wanted := range t.expectedColumns {
 		name := wanted.path.Root()
-		_, isVouchedFor := t.input.Schema[name]
+		_, isVouchedFor := t.declared[name]
 		if wanted.user == whereReads && !t.hasColumn(name) && !isVouchedFor && (!wanted.isOptional || t.target.KeysOnly) {
 			return fmt.Errorf("%s %q, which no row has under this header; correct the name, or declare it in `schema`", whereReads, name)
 		}
@@ -146,7 +146,7 @@ func (t *table) hasColumn(name string) bool {
 func (t *table) warnOfMissingPlaceholders() {
 	for _, field := range t.derived {
 		for _, name := range field.columns {
-			isPlaceholder := slices.ContainsFunc(field.placeholders, func(h *placeholder) bool { return h.expression != nil && t.seen[h.text] })
+			isPlaceholder := slices.ContainsFunc(field.placeholders, func(h *placeholder) bool { return h.expression != nil && t.hasSeen(h.text) })
 			if t.isMentioned(name) && !t.hasColumn(name) && !isPlaceholder {
 				t.warn(fmt.Sprintf("%s: the header lacks %q, so its rows get no %q from `derived_fields`", t.headerPlace, name, field.name))
 			}

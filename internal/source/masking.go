@@ -67,8 +67,8 @@ type expectation struct {
 }
 
 // noteFound looks for the paths that no row has had yet. Columns are noted as their names are read.
-func (p *pipeline) noteFound(it item.Item) {
-	for _, wanted := range p.expectedPaths {
+func (s *shaper) noteFound(it item.Item) {
+	for _, wanted := range s.expectedPaths {
 		switch {
 		case wanted.isMet:
 		case wanted.removes:
@@ -80,15 +80,30 @@ func (p *pipeline) noteFound(it item.Item) {
 	}
 }
 
+// learnFrom adds what a copy of the rules has noted of its share of the rows.
+func (r *rules) learnFrom(copied *rules) {
+	for i, theirs := range copied.expectedPaths {
+		ours := r.expectedPaths[i]
+		ours.isMet, ours.hadParent = ours.isMet || theirs.isMet, ours.hadParent || theirs.hadParent
+	}
+	for i, theirs := range copied.derived {
+		r.derived[i].usedAsPath = r.derived[i].usedAsPath || theirs.usedAsPath
+	}
+	ours := r.placeholders()
+	for i, theirs := range copied.placeholders() {
+		ours[i].gaveValue = ours[i].gaveValue || theirs.gaveValue
+	}
+}
+
 // checkExpectations reports the attributes that the arguments name and that no row had.
 func (p *pipeline) checkExpectations() error {
 	for _, wanted := range slices.Concat(p.expectedColumns, p.expectedPaths) {
 		name := wanted.path.String()
-		isColumn := p.seen[name] && (len(wanted.path) == 1 || wanted.removes)
-		if wanted.isMet || isColumn || (wanted.placeholder != nil && p.seen[wanted.placeholder.text]) {
+		isColumn := p.hasSeen(name) && (len(wanted.path) == 1 || wanted.removes)
+		if wanted.isMet || isColumn || (wanted.placeholder != nil && p.hasSeen(wanted.placeholder.text)) {
 			continue
 		}
-		_, isVouchedFor := p.input.Schema[name]
+		_, isVouchedFor := p.declared[name]
 		isStrict := p.masks || wanted.hadParent
 		message := fmt.Sprintf("%s %q, which no row has", wanted.user, name)
 		switch {
@@ -110,11 +125,11 @@ func (p *pipeline) checkExpectations() error {
 // checkLateColumns refuses an input whose first rows gave a name another meaning than later ones.
 func (p *pipeline) checkLateColumns() error {
 	for _, field := range p.derived {
-		if field.usedAsPath && p.seen[field.name] {
+		if field.usedAsPath && p.hasSeen(field.name) {
 			return fmt.Errorf("`derived_fields` %[1]q is a path in the first rows, but a column in a later one; write row[%[1]q] for the column", field.name)
 		}
 		for _, h := range field.placeholders {
-			if h.gaveValue && p.seen[h.text] {
+			if h.gaveValue && p.hasSeen(h.text) {
 				return fmt.Errorf("{%[1]s} in `derived_fields` is an expression in the first rows, but a column in a later one; "+
 					"write {row[%[1]q]} for the column or {(%[1]s)} for the expression", h.text)
 			}
@@ -124,16 +139,16 @@ func (p *pipeline) checkLateColumns() error {
 }
 
 // lookalikeFaults finds the attributes that a mask has missed only for their case or their spaces.
-func (p *pipeline) lookalikeFaults(it item.Item) (faults []error) {
-	for i := 0; i < len(it) && len(p.guardedByFold) > 0; i++ {
+func (s *shaper) lookalikeFaults(it item.Item) (faults []error) {
+	for i := 0; i < len(it) && len(s.guardedByFold) > 0; i++ {
 		name := it[i].Name
-		guarded, isKnown := p.lookalikes[name]
+		guarded, isKnown := s.lookalikes[name]
 		if !isKnown {
-			if !p.isDealtWith(name) {
-				guarded = p.guardedByFold[format.Fold(name)]
+			if !s.isDealtWith(name) {
+				guarded = s.guardedByFold[format.Fold(name)]
 			}
-			if len(p.lookalikes) < maxPlainNames {
-				p.lookalikes[strings.Clone(name)] = guarded // The name shares the memory of its whole row.
+			if len(s.lookalikes) < maxPlainNames {
+				s.lookalikes[strings.Clone(name)] = guarded // The name shares the memory of its whole row.
 			}
 		}
 		if guarded != "" {
@@ -146,7 +161,7 @@ func (p *pipeline) lookalikeFaults(it item.Item) (faults []error) {
 
 // isDealtWith reports whether the arguments show that the user knows of the column. Under a
 // mask it is not enough to mention it, as `schema` or an expression may.
-func (p *pipeline) isDealtWith(name string) bool {
-	isDerived := slices.ContainsFunc(p.derived, func(field *derivedField) bool { return field.path.Root() == name || field.name == name })
-	return isDerived || p.isRemoved(p.newName(name)) || p.newName(name) != name || (p.isMentioned(name) && !p.masks)
+func (s *shaper) isDealtWith(name string) bool {
+	isDerived := slices.ContainsFunc(s.derived, func(field *derivedField) bool { return field.path.Root() == name || field.name == name })
+	return isDerived || s.isRemoved(s.newName(name)) || s.newName(name) != name || (s.isMentioned(name) && !s.masks)
 }

@@ -14,11 +14,12 @@ import (
 type naming struct {
 	mentionedByKey map[string][]string // Its keys come from format.NameKey.
 	knownByKey     map[string][]string // It has the attributes that the load had before, by format.NameKey.
-	seen           map[string]bool     // It has the mentioned names that a header or a row has had.
+	// firstSeen has the mentioned names that a header or a row has had, each with the number of rows before it.
+	firstSeen map[string]int
 }
 
 func newNaming(r *rules, target Target) naming {
-	n := naming{mentionedByKey: map[string][]string{}, knownByKey: map[string][]string{}, seen: map[string]bool{}}
+	n := naming{mentionedByKey: map[string][]string{}, knownByKey: map[string][]string{}, firstSeen: map[string]int{}}
 	for _, name := range slices.Sorted(maps.Keys(r.mentionedIn)) {
 		key := format.NameKey(name)
 		n.mentionedByKey[key] = append(n.mentionedByKey[key], name)
@@ -33,9 +34,14 @@ func newNaming(r *rules, target Target) naming {
 }
 
 func (p *pipeline) noteName(name string) {
-	if p.isMentioned(name) {
-		p.seen[name] = true
+	if p.isMentioned(name) && !p.hasSeen(name) {
+		p.firstSeen[name] = p.rowsTaken
 	}
+}
+
+func (n *naming) hasSeen(name string) bool {
+	_, isSeen := n.firstSeen[name]
+	return isSeen
 }
 
 // resolveNames returns the attribute that each name of a header or a row stands for. Two
@@ -130,14 +136,17 @@ func (p *pipeline) checkKnownColumns(names []string) error {
 
 // checkUnseenNames reports the names in the arguments that no row had.
 func (p *pipeline) checkUnseenNames() error {
-	if !p.hadNames {
+	if p.rowsTaken == 0 {
 		return nil
+	}
+	for _, s := range p.shapers {
+		p.learnFrom(&s.rules)
 	}
 	if err := p.checkExpectations(); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.mentionedIn)) {
-		if p.mentionedIn[name].isArgument && !p.seen[name] {
+		if p.mentionedIn[name].isArgument && !p.hasSeen(name) {
 			p.warn(fmt.Sprintf("%s names %q, which no row has", p.mentionedIn[name], name))
 		}
 	}

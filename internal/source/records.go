@@ -107,7 +107,7 @@ func (p *pipeline) convert(name string, value item.Value, exact bool) item.Value
 	if !hasType {
 		return value
 	}
-	_, inSchema := p.input.Schema[name]
+	_, inSchema := p.declared[name]
 	switch {
 	case isBlank(value) && (!inSchema || p.isIndexKey(name)):
 		return value

@@ -160,6 +160,7 @@ func Reshape(ctx context.Context, in Input, origin string, scan func(visit func(
 		}
 		return p.emitRecord(format.Record{Place: place, Item: it, ExactTypes: true, HasValidText: true})
 	})
+	err = cmp.Or(p.flush(), err)
 	if err == nil {
 		err = p.checkUnseenNames()
 	}
@@ -167,14 +168,14 @@ func Reshape(ctx context.Context, in Input, origin string, scan func(visit func(
 }
 
 // selects reports whether the row is part of the input. One on which `where` fails is, as a bad row.
-func (p *pipeline) selects(it item.Item) (bool, error) {
-	p.noteFound(it)
-	if p.where == nil {
+func (s *shaper) selects(it item.Item) (bool, error) {
+	s.noteFound(it)
+	if s.where == nil {
 		return true, nil
 	}
-	holds, err := p.where.Holds(it)
+	holds, err := s.where.Holds(it)
 	if err != nil {
-		p.noteFailure(err)
+		s.noteFailure(err)
 		return true, fmt.Errorf("`where`: %w", err)
 	}
 	return holds, nil
@@ -183,36 +184,36 @@ func (p *pipeline) selects(it item.Item) (bool, error) {
 // Each row that reaches an expression's limit has taken long, so only a few are waited for.
 const maxCostlyRows = 10
 
-func (p *pipeline) noteFailure(err error) {
+func (s *shaper) noteFailure(err error) {
 	if errors.Is(err, expression.ErrTooCostly) {
-		p.costlyRows++
+		s.row.costlyParts++
 	}
 }
 
 // set puts a value at a destination, or removes what is there if the value is absent.
-func (p *pipeline) set(it item.Item, to *destination, value item.Value) item.Item {
+func (s *shaper) set(it item.Item, to *destination, value item.Value) item.Item {
 	if !to.isPath() {
 		return it.With(to.name, value)
 	}
 	changed, found := to.path.Set(it, value)
 	switch {
-	case !p.seen[to.name]:
+	case !s.hasSeen(to.name):
 		to.usedAsPath = to.usedAsPath || value.Kind() != item.KindAbsent
 		return changed
-	case found && p.masks:
+	case found && s.masks:
 		return changed.With(to.name, value) // The input has both the column and the path, and neither may pass.
 	}
 	return it.With(to.name, value)
 }
 
 // renameFields changes all names at once, so two can be swapped.
-func (p *pipeline) renameFields(it item.Item) item.Item {
+func (s *shaper) renameFields(it item.Item) item.Item {
 	moving := make([]item.Value, 0, 8)
-	for _, one := range p.renames {
+	for _, one := range s.renames {
 		moving = append(moving, it.Get(one.from))
 		it = it.With(one.from, item.Value{})
 	}
-	for i, one := range p.renames {
+	for i, one := range s.renames {
 		switch {
 		case moving[i].Kind() == item.KindAbsent:
 		case isBlank(it.Get(one.to)):
@@ -224,14 +225,14 @@ func (p *pipeline) renameFields(it item.Item) item.Item {
 	return it
 }
 
-func (p *pipeline) removeFields(it item.Item) item.Item {
-	for i := range p.removed {
-		removed := &p.removed[i]
+func (s *shaper) removeFields(it item.Item) item.Item {
+	for i := range s.removed {
+		removed := &s.removed[i]
 		// Beside a column price, the name price.1 is more likely that of a column which this file lacks.
-		if removed.isPath() && !p.masks && !hasParent(it, removed.path) {
+		if removed.isPath() && !s.masks && !hasParent(it, removed.path) {
 			it = it.With(removed.name, item.Value{})
 		} else {
-			it = p.set(it, removed, item.Value{})
+			it = s.set(it, removed, item.Value{})
 		}
 	}
 	return it

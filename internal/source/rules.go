@@ -14,6 +14,7 @@ import (
 type rules struct {
 	reshaping
 	keyColumns  []string               // A row needs these for its key.
+	declared    map[string]schema.Type // This is `schema`, under the names that the columns have before `rename_fields`.
 	types       map[string]schema.Type // A column's type comes from `schema`, or else from a key.
 	indexKeys   []indexKey
 	mentionedIn map[string]mention // It has each column that has a part to play.
@@ -55,8 +56,14 @@ type indexKey struct {
 	maxBytes int
 }
 
-func newRules(in Input, shape reshaping, target Target) (rules, error) {
+func newRules(in Input, target Target) (rules, error) {
+	shape, err := parseReshaping(in)
+	if err != nil {
+		return rules{}, err
+	}
+	in.Schema = shape.underOldNames(in.Schema)
 	r := rules{
+		declared:  in.Schema,
 		reshaping: shape, masks: shape.usesPseudonym || in.FromTable != nil || !target.hasKeys(),
 		types: map[string]schema.Type{}, mentionedIn: map[string]mention{}, standIns: map[string][]string{}, guardedByFold: map[string]string{},
 	}
