@@ -103,7 +103,7 @@ func toItem(value cty.Value) item.Value {
 	case kind == cty.Number:
 		return toNumber(value.AsBigFloat())
 	case kind == cty.Bool:
-		return item.Bool(value.True())
+		return item.Bool(value == cty.True) // True() would take ten times as long.
 	case kind.IsCapsuleType():
 		binary, _ := value.EncapsulatedValue().(*binaryValue) // There is no other capsule.
 		return binary.Value

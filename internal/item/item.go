@@ -2,6 +2,7 @@ package item
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -23,15 +24,21 @@ func New(attrs []Attr) Item {
 }
 
 func (it Item) find(name string) (int, bool) {
-	return slices.BinarySearchFunc(it, name, func(attr Attr, name string) int {
-		return strings.Compare(attr.Name, name)
-	})
+	return sort.Find(len(it), func(i int) int { return strings.Compare(name, it[i].Name) })
 }
 
 // Get returns the named attribute's value, or the absent value.
 func (it Item) Get(name string) Value {
-	if i, found := it.find(name); found {
-		return it[i].Value
+	// Most names differ in length, so a few tests for equality are quicker than a search.
+	const fewAttrs = 16
+	if len(it) > fewAttrs {
+		i, _ := it.find(name)
+		it = it[i:min(i+1, len(it))]
+	}
+	for i := range it {
+		if it[i].Name == name {
+			return it[i].Value
+		}
 	}
 	return Value{}
 }
