@@ -132,11 +132,8 @@ func (r *Reader) Read() (*format.Cells, error) {
 	row := &r.row
 	row.Place, row.Text, row.Err = r.lines.origin.At(r.Line()), row.Text[:0], nil
 	r.size = len(rest)
-	if r.isPlain(rest) {
-		row.Text = appendCells(row.Text, rest, r.Dialect.Delimiter[0])
-		return row, nil
-	}
-	for more := true; more; {
+	rest, more := r.cutPlainCells(rest)
+	for more {
 		var cell string
 		cell, rest, more, err = r.cutCell(rest)
 		if err != nil {
@@ -154,9 +151,22 @@ func (r *Reader) Read() (*format.Cells, error) {
 	return row, nil
 }
 
-// isPlain reports whether the line needs only to be cut at one byte, as most do.
-func (r *Reader) isPlain(line string) bool {
-	return len(r.Dialect.Delimiter) == 1 && !r.Dialect.Escapes && r.Dialect.Padding == Padding{} && (r.quote == "" || !strings.Contains(line, r.quote))
+// cutPlainCells takes the cells before the line's first quote, if they need only to be cut at one byte, as most do.
+func (r *Reader) cutPlainCells(line string) (rest string, more bool) {
+	if len(r.Dialect.Delimiter) != 1 || r.Dialect.Escapes || r.Dialect.Padding != (Padding{}) {
+		return line, true
+	}
+	delimiter := r.Dialect.Delimiter[0]
+	firstQuote := strings.Index(line, r.quote)
+	if r.quote == "" || firstQuote < 0 {
+		r.row.Text = appendCells(r.row.Text, line, delimiter)
+		return "", false
+	}
+	end := strings.LastIndexByte(line[:firstQuote], delimiter)
+	if end >= 0 {
+		r.row.Text = appendCells(r.row.Text, line[:end], delimiter)
+	}
+	return line[end+1:], true
 }
 
 func appendCells(cells []string, line string, delimiter byte) []string {
