@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"terraform-provider-dynamodb/internal/format"
 )
@@ -200,13 +201,16 @@ func (t *table) likeliestHeader() (Place, []string) {
 	return line.place, splits(line)
 }
 
-var likelyName = regexp.MustCompile(`^['"]?[\pL_#$][\pL\pM\pN _.:#/()%$€'"-]{0,40}$`)
+// A pattern that counts would take milliseconds to compile, at each of a command's four starts of the provider.
+const longestLikelyName = 41
+
+var likelyName = regexp.MustCompile(`^['"]?[\pL_#$][\pL\pM\pN _.:#/()%$€'"-]*$`)
 var likelyValue = regexp.MustCompile(`\d{3}|[-#:/]\d+$|(?:\p{Ll}\d?\p{Lu}.?){3}`)
 
 // looksLikeHeader keeps the first row of a file without a header out of a message, as far as that can be told.
 func looksLikeHeader(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool {
 		cell = strings.Join(strings.Fields(cell), " ")
-		return cell != "" && (!likelyName.MatchString(cell) || likelyValue.MatchString(cell))
+		return cell != "" && (utf8.RuneCountInString(cell) > longestLikelyName || !likelyName.MatchString(cell) || likelyValue.MatchString(cell))
 	})
 }
