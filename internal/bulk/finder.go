@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"math/bits"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -15,38 +16,87 @@ type Finder struct {
 	seen  []bool
 	visit func(int, item.Item)
 
-	// slots is a hash table of positions in keys, each plus one. A map would take six times the memory,
-	// and a search of sorted keys would miss the cache at nearly every step. An empty table needs neither.
-	slots []int32
-	fill  sync.Once
+	// slots is a hash table, as a map would take six times the memory. Under positionMask a slot
+	// has a position in keys plus one, and above that a part of the key's hash. An empty table needs no slots.
+	slots        []uint32
+	positionMask uint32
+	fill         sync.Once
 }
 
 // NewFinder returns a finder that calls visit with each such item and the position of its key.
 func NewFinder(keys []item.Key, visit func(int, item.Item)) *Finder {
-	return &Finder{keys: keys, seen: make([]bool, len(keys)), visit: visit}
+	return &Finder{keys: keys, seen: make([]bool, len(keys)), visit: visit, positionMask: 1<<bits.Len(uint(len(keys))) - 1}
 }
 
-// Offer visits the item if its key is wanted, and reports whether it was.
-func (f *Finder) Offer(key item.Key, it item.Item) bool {
-	f.fill.Do(func() {
-		f.slots = make([]int32, 2*len(f.keys)+1)
-		for i, key := range f.keys {
-			*f.slotOf(key) = int32(i + 1)
-		}
-	})
-	position := int(*f.slotOf(key)) - 1
-	if position >= 0 {
-		f.seen[position] = true
-		f.visit(position, it)
+// Offer visits the items whose keys are wanted, and returns the others.
+func (f *Finder) Offer(keys []item.Key, items []item.Item) (others []item.Item) {
+	if len(keys) == 0 {
+		return nil
 	}
-	return position >= 0
+	f.fill.Do(f.fillSlots)
+	// Each of these loops misses the cache at every step. As they are short, the processor waits for several misses at once.
+	probes := make([]probe, len(keys))
+	for i, key := range keys {
+		probes[i] = f.probeFor(key)
+	}
+	for i := range probes {
+		f.advance(&probes[i])
+	}
+	candidates := make([]item.Key, len(keys))
+	for i, p := range probes {
+		candidates[i] = f.keyAt(p)
+	}
+	for i, key := range keys {
+		for p := &probes[i]; candidates[i] != key && p.position >= 0; candidates[i] = f.keyAt(*p) {
+			f.advance(p)
+		}
+	}
+	for i, p := range probes {
+		if p.position < 0 {
+			others = append(others, items[i])
+			continue
+		}
+		f.seen[p.position] = true
+		f.visit(p.position, items[i])
+	}
+	return others
 }
 
-// slotOf returns the slot that has the key, or else the free one that would.
-func (f *Finder) slotOf(key item.Key) *int32 {
-	for at := xxh3.HashString(string(key)) >> 1; ; at++ {
-		if slot := &f.slots[at%uint64(len(f.slots))]; *slot == 0 || f.keys[*slot-1] == key {
-			return slot
+// probe is the search for one key.
+type probe struct {
+	tag      uint32
+	slot     int // The search goes on here.
+	position int // This is the latest position in keys whose slot has the tag, or -1 once there is no more.
+}
+
+func (f *Finder) probeFor(key item.Key) probe {
+	hash := xxh3.HashString(string(key))
+	return probe{tag: uint32(hash>>32) &^ f.positionMask, slot: int(uint32(hash) % uint32(len(f.slots)))}
+}
+
+// advance moves a probe past the next slot that has its tag, or else up to a free one.
+func (f *Finder) advance(p *probe) {
+	for p.position = -1; p.position < 0 && f.slots[p.slot] != 0; p.slot = (p.slot + 1) % len(f.slots) {
+		if slot := f.slots[p.slot]; slot&^f.positionMask == p.tag {
+			p.position = int(slot&f.positionMask) - 1
 		}
+	}
+}
+
+func (f *Finder) keyAt(p probe) item.Key {
+	if p.position < 0 {
+		return ""
+	}
+	return f.keys[p.position]
+}
+
+func (f *Finder) fillSlots() {
+	f.slots = make([]uint32, 2*len(f.keys)+1)
+	for i, key := range f.keys {
+		p := f.probeFor(key)
+		for p.position >= 0 {
+			f.advance(&p)
+		}
+		f.slots[p.slot] = p.tag | uint32(i+1)
 	}
 }

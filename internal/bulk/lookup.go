@@ -29,7 +29,9 @@ func (c *Client) Lookup(ctx context.Context, schema item.KeySchema, keys []item.
 		return false, nil
 	}
 	finder := NewFinder(keys, visit)
-	scanned, err := c.ScanForWanted(ctx, schema, len(keys), func(key item.Key, it item.Item) (bool, error) { return finder.Offer(key, it), nil })
+	scanned, err := c.ScanForWanted(ctx, schema, len(keys), func(found []item.Key, items []item.Item) ([]item.Item, error) {
+		return finder.Offer(found, items), nil
+	})
 	if err == nil && scanned == Partly {
 		err = c.GetRest(ctx, schema, finder)
 	}
@@ -59,8 +61,10 @@ const (
 )
 
 // ScanForWanted is the scan of Lookup, for a caller that wants up to count items. It calls
-// offer, concurrently, with each item, and gives up once too many were not wanted.
-func (c *Client) ScanForWanted(ctx context.Context, schema item.KeySchema, count int, offer func(item.Key, item.Item) (wanted bool, err error)) (Scanned, error) {
+// offer, concurrently, with each page's keys and items, and gives up once too many were not wanted.
+func (c *Client) ScanForWanted(
+	ctx context.Context, schema item.KeySchema, count int, offer func([]item.Key, []item.Item) (unwanted []item.Item, err error),
+) (Scanned, error) {
 	segments := c.segmentsFor(count)
 	var others atomic.Bool
 	// credit is how many more unwanted items the scan may read. Each wanted item earns one.
@@ -69,21 +73,18 @@ func (c *Client) ScanForWanted(ctx context.Context, schema item.KeySchema, count
 	limit := func() int { return min(max(int(credit.Load())/segments, 1), maxPageItems) }
 
 	err := c.scan(ctx, segments, limit, func(page Page) error {
-		earned := 0
-		for _, it := range page.Items {
-			key, err := schema.KeyOf(it)
-			if err != nil {
-				return err
-			}
-			switch wanted, err := offer(key, it); {
-			case err != nil:
-				return err
-			case wanted:
-				earned++
-			default:
-				others.Store(true)
-				earned -= 1 + it.Size()/readUnitBytes
-			}
+		keys, err := schema.KeysOf(page.Items)
+		if err != nil {
+			return err
+		}
+		unwanted, err := offer(keys, page.Items)
+		if err != nil {
+			return err
+		}
+		earned := len(page.Items) - len(unwanted)
+		for _, it := range unwanted {
+			others.Store(true)
+			earned -= 1 + it.Size()/readUnitBytes
 		}
 		creditLeft := credit.Add(int64(earned))
 		wholeTableRead := page.Last && segments == 1
@@ -113,16 +114,11 @@ func (c *Client) HoldsOnly(ctx context.Context, schema item.KeySchema, keys []it
 	finder, segments := NewFinder(keys, func(int, item.Item) {}), c.segmentsFor(len(keys))
 	limit := func() int { return min(len(keys)/segments+1, maxPageItems) }
 	err := c.scan(ctx, segments, limit, func(page Page) error {
-		for _, it := range page.Items {
-			key, err := schema.KeyOf(it)
-			if err != nil {
-				return err
-			}
-			if !finder.Offer(key, it) {
-				return errOtherItem
-			}
+		found, err := schema.KeysOf(page.Items)
+		if err == nil && len(finder.Offer(found, page.Items)) > 0 {
+			return errOtherItem
 		}
-		return nil
+		return err
 	})
 	if errors.Is(err, errOtherItem) || connect.Denied(err) {
 		return false, nil

@@ -107,6 +107,15 @@ func (s KeySchema) KeyOf(it Item) (Key, error) {
 	return Key(string([]byte{byte(length >> 8), byte(length)}) + partition.text + sort.text), nil
 }
 
+// KeysOf returns the key of each item.
+func (s KeySchema) KeysOf(items []Item) (keys []Key, err error) {
+	keys = make([]Key, len(items))
+	for i := 0; i < len(items) && err == nil; i++ {
+		keys[i], err = s.KeyOf(items[i])
+	}
+	return keys, err
+}
+
 // WellFormed reports whether a key read from state can be taken apart.
 func (k Key) WellFormed() bool { return len(k) > keyHeader && k.partitionEnd() <= len(k) }
 

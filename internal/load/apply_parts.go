@@ -75,17 +75,30 @@ func (a *partsApplier) compareAll(ctx context.Context) error {
 // scan files the table's items with the parts that have their rows. One scan serves all parts,
 // where a scan for each would read the table many times, and reads by key would cost twenty times as much.
 func (a *partsApplier) scan(ctx context.Context, items *spill.Buckets) (bulk.Scanned, error) {
-	return a.client.ScanForWanted(ctx, a.target.Layout.Keys, a.parts.goodRows, func(key item.Key, it item.Item) (bool, error) {
-		hash := hashOf(key)
-		wanted, err := a.parts.keys.Has(hash)
-		if !wanted {
-			return false, err
+	return a.client.ScanForWanted(ctx, a.target.Layout.Keys, a.parts.goodRows, func(keys []item.Key, page []item.Item) (unwanted []item.Item, err error) {
+		for i, it := range page {
+			wanted, err := a.fileIfWanted(items, keys[i], it)
+			if err != nil {
+				return nil, err
+			}
+			if !wanted {
+				unwanted = append(unwanted, it)
+			}
 		}
-		if !a.whole.policy().creates { // Such a load takes no item over, so only what its rows name can matter.
-			it = it.Filter(func(name string) bool { return a.target.Layout.Keys.Has(name) || a.parts.rows.names.Has(name) })
-		}
-		return true, items.Add(a.parts.of(bucketOf(hash)), it.AppendBinary(make([]byte, 0, 2*it.Size())))
+		return unwanted, nil
 	})
+}
+
+func (a *partsApplier) fileIfWanted(items *spill.Buckets, key item.Key, it item.Item) (wanted bool, err error) {
+	hash := hashOf(key)
+	wanted, err = a.parts.keys.Has(hash)
+	if !wanted {
+		return false, err
+	}
+	if !a.whole.policy().creates { // Such a load takes no item over, so only what its rows name can matter.
+		it = it.Filter(func(name string) bool { return a.target.Layout.Keys.Has(name) || a.parts.rows.names.Has(name) })
+	}
+	return true, items.Add(a.parts.of(bucketOf(hash)), it.AppendBinary(make([]byte, 0, 2*it.Size())))
 }
 
 func (a *partsApplier) comparePart(ctx context.Context, number int, items *spill.Buckets, scanned bulk.Scanned) error {
@@ -98,7 +111,7 @@ func (a *partsApplier) comparePart(ctx context.Context, number int, items *spill
 		err := items.Each(number, func(record string) error {
 			it := item.FromBinary(record)
 			key, err := schema.KeyOf(it)
-			finder.Offer(key, it)
+			finder.Offer([]item.Key{key}, []item.Item{it})
 			return err
 		})
 		if err != nil || scanned != bulk.Partly {
