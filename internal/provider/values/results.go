@@ -16,11 +16,8 @@ import (
 	"terraform-provider-dynamodb/internal/schema"
 )
 
-const (
-	terraformNumberBits = 512
-	// Each row has every attribute, so a few sparse items can make very many nulls.
-	maxTypedValues = 2_000_000
-)
+// Each row has every attribute, so a few sparse items can make very many nulls.
+const maxTypedValues = 2_000_000
 
 var errTooManyValues = errors.New("the rows hold more than 2,000,000 values with their nulls, which is too much for Terraform: " +
 	"narrow them with `schema` or `remove_fields`, or set a lower `limit`")
@@ -161,7 +158,10 @@ func scalarType(kind item.Kind) tftypes.Type {
 func scalarValue(value item.Value) tftypes.Value {
 	switch value.Kind() {
 	case item.KindNumber:
-		number, _, _ := big.ParseFloat(value.Text(), 10, terraformNumberBits, big.ToNearestEven) // A stored number always parses.
+		// A number goes to Terraform as its shortest decimal, which takes ten times as long to find in Terraform's 512 bits.
+		// These bits tell it from every other decimal of its length, and from every float64.
+		bits := uint(64 + 4*len(value.Text()))
+		number, _, _ := big.ParseFloat(value.Text(), 10, bits, big.ToNearestEven) // A stored number always parses.
 		return tftypes.NewValue(tftypes.Number, number)
 	case item.KindBool:
 		return tftypes.NewValue(tftypes.Bool, value.IsTrue())
