@@ -64,7 +64,7 @@ func (s server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceReq
 	resp, err := s.frameworkServer.ReadResource(ctx, req)
 	if err == nil {
 		parked.Restore(resp.NewState)
-		resp.Private = private.JSON
+		resp.Private = private.Bytes
 	}
 	return resp, err
 }
@@ -78,7 +78,7 @@ func (s server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResou
 	resp, err := s.frameworkServer.PlanResourceChange(ctx, req)
 	if err == nil {
 		parked.Restore(resp.PlannedState)
-		resp.PlannedPrivate = private.JSON
+		resp.PlannedPrivate = private.Bytes
 	}
 	return resp, err
 }
@@ -92,7 +92,7 @@ func (s server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRes
 	resp, err := s.frameworkServer.ApplyResourceChange(ctx, req)
 	if err == nil {
 		parked.Restore(resp.NewState)
-		resp.Private = private.JSON
+		resp.Private = private.Bytes
 	}
 	return resp, err
 }

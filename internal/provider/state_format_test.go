@@ -1,10 +1,12 @@
 package provider_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 	"testing"
 
 	"terraform-provider-dynamodb/internal/dev/testenv"
@@ -34,7 +36,7 @@ func openSavedState(t *testing.T, cli func(testing.TB, string) *testenv.Workspac
 
 func TestSavedStateOpensWithAnEmptyPlanAndDestroysTheSameItems(t *testing.T) {
 	t.Parallel()
-	for _, folder := range []string{"format1", "format2"} {
+	for _, folder := range []string{"format1", "format2", "format2-bare"} {
 		for name, cli := range testenv.CLIs {
 			t.Run(folder+" "+name, func(t *testing.T) {
 				t.Parallel()
@@ -59,32 +61,43 @@ func TestStateOfFormat1TakesAnEdit(t *testing.T) {
 
 func TestADamagedOrNewerManifestDeletesNothing(t *testing.T) {
 	t.Parallel()
-	f := openSavedState(t, testenv.Terraform, "format2")
+	f := openSavedState(t, testenv.Terraform, "format2-bare")
 	intact := f.Read("terraform.tfstate")
-	for message, position := range map[string]int{"is damaged": 20, "from a newer release": 0} {
-		f.Write("terraform.tfstate", regexp.MustCompile(`"private": "[^"]+"`).ReplaceAllStringFunc(intact, func(member string) string {
-			return `"private": ` + alterManifest(t, member[len(`"private": `):], position)
+	for _, c := range []struct {
+		message string
+		alter   func(manifest []byte) []byte
+	}{
+		{"is damaged", func(manifest []byte) []byte { manifest[20]++; return manifest }},
+		{"is damaged", func([]byte) []byte { return []byte(`{"manifest":"cut`) }},
+		{"from a newer release", func(manifest []byte) []byte { manifest[0]++; return manifest }},
+	} {
+		f.Write("terraform.tfstate", privatePattern.ReplaceAllStringFunc(intact, func(member string) string {
+			private, err := base64.StdEncoding.DecodeString(privatePattern.FindStringSubmatch(member)[1])
+			if err != nil || json.Valid(private) {
+				return member // This is a table's private state.
+			}
+			return fmt.Sprintf(`"private": %q`, base64.StdEncoding.EncodeToString(c.alter(private)))
 		}))
-		f.ApplyFails().Expect(message)
-		f.ApplyFails("-destroy", "-refresh=false").Expect(message)
+		f.ApplyFails().Expect(c.message)
+		f.ApplyFails("-destroy", "-refresh=false").Expect(c.message)
 	}
 	f.expectWrites(0)
 }
 
-// alterManifest adds one to a byte under the three layers of base64 in a private state.
-func alterManifest(t *testing.T, quoted string, position int) string {
-	t.Helper()
-	var private, manifest []byte
-	var members map[string][]byte
-	if json.Unmarshal([]byte(quoted), &private) != nil || json.Unmarshal(private, &members) != nil {
-		t.Fatalf("cannot read %s", quoted)
+func TestStateTakesLittleMoreThanTheBase64OfTheDigests(t *testing.T) {
+	t.Parallel()
+	const rows, bytesEach = 20_000, 12
+	f := openSavedState(t, testenv.Terraform, "format2-bare")
+	before := len(f.Read("terraform.tfstate"))
+	lines := []byte(f.Read("rows.jsonl") + "\n")
+	for i := range rows {
+		lines = fmt.Appendf(lines, "{\"id\":\"row-%06d\"}\n", i)
 	}
-	if json.Unmarshal(members["manifest"], &manifest) != nil {
-		return quoted // This is a table's private state.
+	f.Write("rows.jsonl", string(lines))
+	f.Write("main.tf", strings.Replace(f.Read("main.tf"), `on_conflict = "skip"`, "on_conflict = \"skip\"\nuse_batch = true", 1))
+	f.Apply()
+	f.ExpectEmptyPlan()
+	if grown := len(f.Read("terraform.tfstate")) - before; grown < 8*rows || grown > bytesEach*rows {
+		t.Errorf("%d rows take %d bytes of state", rows, grown)
 	}
-	manifest[position]++
-	members["manifest"], _ = json.Marshal(manifest)
-	private, _ = json.Marshal(members)
-	altered, _ := json.Marshal(private)
-	return string(altered)
 }

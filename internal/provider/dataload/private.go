@@ -8,17 +8,12 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform-provider-dynamodb/internal/manifest"
 	"terraform-provider-dynamodb/internal/provider/splice"
 )
-
-// privateState has the layout that the framework gives its own: each member is base64 of
-// JSON. That JSON is a string, which is base64 of the encoded manifest.
-type privateState struct {
-	Manifest []byte `json:"manifest"`
-}
 
 // unreadableError is a manifest that cannot be decoded, and what to do about that.
 type unreadableError struct {
@@ -35,7 +30,7 @@ func (*unreadableError) BlocksDestroy() bool { return true }
 
 // sharedManifest is readManifest for a caller that does not change the manifest.
 func (r *dataLoadResource) sharedManifest(ctx context.Context) (*manifest.Manifest, error) {
-	private := splice.HeldPrivate(ctx).JSON
+	private := splice.HeldPrivate(ctx).Bytes
 	if m := r.session.Manifests.Shared(private); m != nil {
 		return m, nil
 	}
@@ -46,12 +41,10 @@ func (r *dataLoadResource) sharedManifest(ctx context.Context) (*manifest.Manife
 
 // readManifest returns nil if there is none, as for a tainted resource.
 func readManifest(ctx context.Context) (*manifest.Manifest, error) {
-	var state privateState
-	private := splice.HeldPrivate(ctx).JSON
-	if len(private) == 0 || (json.Unmarshal(private, &state) == nil && state.Manifest == nil) {
+	encoded, exists := unwrap(splice.HeldPrivate(ctx).Bytes)
+	if !exists {
 		return nil, nil
 	}
-	encoded, _ := base64.StdEncoding.AppendDecode(nil, bytes.Trim(state.Manifest, `"`)) // What is not base64 is then a damaged manifest.
 	m, err := manifest.Decode(encoded)
 	if _, newer := errors.AsType[*manifest.NewerFormatError](err); newer {
 		return nil, &unreadableError{err, "Upgrade the provider"}
@@ -63,21 +56,31 @@ func readManifest(ctx context.Context) (*manifest.Manifest, error) {
 	return m, nil
 }
 
+// unwrap returns the manifest in a private state, which is the manifest itself unless it is JSON.
+// Release 0.1.0 went through the framework, whose members are base64 of JSON. That JSON is base64 again.
+func unwrap(private []byte) (encoded []byte, exists bool) {
+	if jsontext.Value(private).Kind() == jsontext.KindInvalid {
+		return private, len(private) > 0
+	}
+	var members struct {
+		Manifest []byte `json:"manifest"`
+	}
+	if json.Unmarshal(private, &members) == nil && members.Manifest == nil {
+		return nil, false
+	}
+	encoded, _ = base64.StdEncoding.AppendDecode(nil, bytes.Trim(members.Manifest, `"`)) // What is not base64 is then a damaged manifest.
+	return encoded, true
+}
+
 // saveManifest leaves the private state as it is if saved is nil.
 func (m *dataLoadModel) saveManifest(ctx context.Context, saved *manifest.Manifest, diags *diag.Diagnostics) {
 	if saved == nil {
 		return
 	}
 	encoded, err := saved.Encode()
-	if err == nil {
-		encoded, err = json.Marshal(encoded)
-	}
-	if err == nil {
-		encoded, err = json.Marshal(privateState{encoded})
-	}
 	if err != nil {
 		m.cannot("record the load of", err, diags)
 		return
 	}
-	splice.HeldPrivate(ctx).JSON = encoded
+	splice.HeldPrivate(ctx).Bytes = encoded
 }

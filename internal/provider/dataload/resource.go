@@ -100,7 +100,7 @@ func (r *dataLoadResource) Read(ctx context.Context, req resource.ReadRequest, r
 	if changed {
 		state.saveManifest(ctx, m, diags)
 	} else {
-		r.session.Manifests.Share(splice.HeldPrivate(ctx).JSON, m)
+		r.session.Manifests.Share(splice.HeldPrivate(ctx).Bytes, m)
 	}
 	state.setDrift(load.DriftIn(m, state.options()))
 	diags.Append(resp.State.Set(ctx, &state)...)

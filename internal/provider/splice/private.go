@@ -3,9 +3,9 @@ package splice
 import "context"
 
 // Private is a resource's private state, as Terraform passes it. The framework would check
-// and copy it several times in each call, which takes a fifth of a large load's plan.
+// and copy it several times in each call, and store it under two layers of base64.
 type Private struct {
-	JSON []byte
+	Bytes []byte
 }
 
 type privateKey struct{}
