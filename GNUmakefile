@@ -77,4 +77,4 @@ bench: need-go
 	@.tools/bench $(BENCHFLAGS)
 
 need-go:
-	@command -v go >/dev/null || { echo "Install Go 1.26 or later: https://go.dev/dl/" >&2; exit 1; }
+	@command -v go >/dev/null || { echo "Install Go 1.27 or later: https://go.dev/dl/" >&2; exit 1; }

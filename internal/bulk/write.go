@@ -2,6 +2,7 @@ package bulk
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/connect"
 	"terraform-provider-dynamodb/internal/item"

@@ -2,11 +2,10 @@ package item
 
 import (
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // AppendDynamoDBJSON appends the item as DynamoDB JSON, on one line. The item must be valid.

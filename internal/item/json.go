@@ -2,13 +2,12 @@ package item
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ParseJSON reads text, which must be exactly one plain JSON value: objects are maps

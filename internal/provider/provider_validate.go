@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"regexp"
@@ -11,7 +12,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"

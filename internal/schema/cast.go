@@ -2,9 +2,9 @@ package schema
 
 import (
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/norm"
 
 	"terraform-provider-dynamodb/internal/item"

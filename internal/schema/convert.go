@@ -1,11 +1,10 @@
 package schema
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/item"
 )

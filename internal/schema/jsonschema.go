@@ -1,10 +1,10 @@
 package schema
 
 import (
+	"encoding/json/v2"
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/text/unicode/norm"
 
 	"terraform-provider-dynamodb/internal/item"

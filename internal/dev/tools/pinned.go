@@ -37,8 +37,8 @@ var (
 		conda: []string{"boto3"}, fromMakers: fromPip("boto3"),
 	}
 	Node = &Tool{
-		Name: "nodejs", Version: "22", file: "bin/node",
-		accepts: ">= 20", probe: withArgs("--version"),
+		Name: "nodejs", Version: "26", file: "bin/node",
+		accepts: ">= 26", probe: withArgs("--version"),
 		conda: []string{"nodejs"}, fromMakers: byHand,
 	}
 	// Dynalite is a link to a script at the top of dynalite's package.
@@ -59,8 +59,8 @@ var (
 	}
 	// Each version of the next two gives other findings or other text, so only one will do.
 	GolangCILint = &Tool{
-		Name: "golangci-lint", Version: "2.12.2", file: "bin/golangci-lint",
-		accepts: "2.12.2", probe: withArgs("version"),
+		Name: "golangci-lint", Version: "2.16.0", file: "bin/golangci-lint",
+		accepts: "2.16.0", probe: withArgs("version"),
 		conda: []string{"golangci-lint"}, fromMakers: fromGo("github.com/golangci/golangci-lint/v2/cmd/golangci-lint"),
 	}
 	TFPluginDocs = &Tool{

@@ -1,13 +1,12 @@
 package yaml
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"math/big"
 	"regexp"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/item"
 	"terraform-provider-dynamodb/internal/schema"

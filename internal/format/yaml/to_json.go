@@ -2,11 +2,11 @@ package yaml
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
 	"terraform-provider-dynamodb/internal/format"

@@ -1,8 +1,9 @@
 package dataload
 
 import (
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 

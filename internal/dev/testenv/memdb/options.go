@@ -2,12 +2,11 @@ package memdb
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"terraform-provider-dynamodb/internal/dev/testenv/wire"
 )

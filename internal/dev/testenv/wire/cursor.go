@@ -3,9 +3,8 @@ package wire
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"iter"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // cursor walks JSON that an SDK wrote, without checking or copying it: the
