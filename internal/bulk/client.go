@@ -52,7 +52,7 @@ func New(api *dynamodb.Client, table string, options Options) *Client {
 	c := &Client{api: dynamodb.New(api.Options(), forBulk), table: table, limits: cmp.Or(options.Limits, newLimits(0))}
 	c.readCeiling, c.writeWindow.calls = &c.limits.readCeiling, firstWindow
 	if options.MaxReadUnits > 0 {
-		c.readCeiling = &ceiling{schedule: schedule{rate: options.MaxReadUnits}}
+		c.readCeiling = &ceiling{rate: options.MaxReadUnits}
 	}
 	return c
 }

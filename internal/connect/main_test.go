@@ -32,9 +32,10 @@ type account struct {
 func newAccount(t *testing.T, roles ...connect.Role) *account {
 	t.Helper()
 	stub := stsstub.Start(t)
-	return &account{Stub: stub, t: t, Settings: connect.Settings{
+	return &account{
+		Stub: stub, t: t,
 		Endpoint: stub.Guard(testenv.Dynalite(t)), STSEndpoint: stub.URL, Roles: roles, Version: "1.2.3",
-	}}
+	}
 }
 
 func (a *account) open() *dynamodb.Client {

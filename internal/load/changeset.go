@@ -78,7 +78,7 @@ type ChangeSet struct {
 func diff(options Options, index *inputIndex, prior *manifest.Manifest, target Target, recheck bool) *ChangeSet {
 	s := &ChangeSet{Options: options, index: index, inputName: index.name, base: prior, rechecksAll: recheck, sparesTouched: options.OnDrift != DriftRepair}
 	if startsAfresh(options.policy(), prior, target) {
-		s.base = &manifest.Manifest{Header: manifest.Header{KeySchema: target.Layout.Keys}}
+		s.base = &manifest.Manifest{KeySchema: target.Layout.Keys}
 		s.isFirst, s.rechecksAll = true, true
 	} else {
 		s.adoptAction()

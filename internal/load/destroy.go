@@ -20,7 +20,7 @@ func (c *Coordinator) PlanDestroy(ctx context.Context, options Options, target T
 	if err != nil || set.deletions() == 0 {
 		return Plan{}, err
 	}
-	return Plan{Summary: Summary{Changes: set.count()}, HasWork: true, Warnings: reportOn(ctx, set, target, columns, nil)}, nil
+	return Plan{Changes: set.count(), HasWork: true, Warnings: reportOn(ctx, set, target, columns, nil)}, nil
 }
 
 // NoteState remembers the options in a load's state, for PlanReplacement.

@@ -29,7 +29,7 @@ func everyState(yield func(manifest.Entry) bool) {
 func sample(t testing.TB) (m *manifest.Manifest, encoded []byte) {
 	t.Helper()
 	keys := item.KeySchema{Partition: item.KeyAttr{Name: "id", Kind: item.KindString}}
-	m = &manifest.Manifest{Header: manifest.Header{TableIdentity: "id", Account: "1", Region: "r", KeySchema: keys, Action: "upsert", FullPaths: []uint64{1 << 63}}}
+	m = &manifest.Manifest{TableIdentity: "id", Account: "1", Region: "r", KeySchema: keys, Action: "upsert", FullPaths: []uint64{1 << 63}}
 	shapes := []*manifest.Shape{nil, shapeOf(new(manifest.Names), map[string]manifest.Role{"id": manifest.Typed, "u": manifest.Initial, "v": manifest.Typed})}
 	for e := range everyState {
 		i := len(m.Keys)

@@ -15,7 +15,7 @@ import (
 // withExistingSettings creates the table outside Terraform, with settings.
 func (f *tableFixture) withExistingSettings() (facts []string) {
 	f.withExisting().table.changeOutside(table.Spec{}, table.Spec{
-		Throughput:   table.Throughput{Capacity: table.Units{Read: 1, Write: 2}},
+		Capacity:     table.Units{Read: 1, Write: 2},
 		Global:       map[string]table.Index{"by_a": {Keys: indexOnA, Projection: "ALL"}},
 		TTLAttribute: "ends", Recovery: new(true), Tags: map[string]string{"a": "1", "b": "2"},
 	})

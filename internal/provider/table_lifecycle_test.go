@@ -141,7 +141,7 @@ func TestEveryTableSettingArrivesChangesIsRepairedAndGoes(t *testing.T) {
 			PreConfig: func() {
 				s.changeOutside(
 					table.Spec{TTLAttribute: "ends", StreamViewType: "NEW_IMAGE", KMSKeyARN: "one", Global: map[string]table.Index{"by_mail": {}}, Tags: map[string]string{"cost": ""}},
-					table.Spec{Throughput: table.Throughput{Max: table.Units{Read: 1}}, Recovery: new(false), Protection: new(false), Tags: map[string]string{"env": "x", "theirs": "stays"}})
+					table.Spec{Max: table.Units{Read: 1}, Recovery: new(false), Protection: new(false), Tags: map[string]string{"env": "x", "theirs": "stays"}})
 			},
 			Config: first, ConfigPlanChecks: planned(plancheck.ResourceActionUpdate),
 			Check: s.hasFacts(append([]string{"tag theirs=stays"}, firstFacts...)...),

@@ -61,7 +61,7 @@ func newPipeline(ctx context.Context, in Input, target Target, visit func(Row) e
 
 // reject takes a bad row whose key cannot be trusted.
 func (p *pipeline) reject(place Place, cause error) error {
-	p.current = draft{Row: Row{Place: place, Err: cause}, stage: rejected}
+	p.current = draft{Place: place, Err: cause, stage: rejected}
 	return p.takeCurrent()
 }
 

@@ -103,7 +103,7 @@ func (d *difference) indexAdditions() {
 // a switch to provisioned must name them all.
 func (d *difference) capacity() {
 	var request dynamodb.UpdateTableInput
-	goal := Spec{Throughput: Throughput{Capacity: target(d.before.Capacity, d.want.Capacity, d.found.Capacity)}}
+	goal := Spec{Capacity: target(d.before.Capacity, d.want.Capacity, d.found.Capacity)}
 	if goal.billingMode() != d.found.billingMode() {
 		request.BillingMode = goal.billingMode()
 	}

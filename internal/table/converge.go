@@ -27,7 +27,7 @@ type Outcome struct {
 // Converge gives the table the settings of want, and resets those that only
 // before declares. It neither reads nor changes any other.
 func Converge(ctx context.Context, api *dynamodb.Client, found *Description, before, want Spec) (Outcome, error) {
-	c := &converger{api: api, before: before, want: want, Outcome: Outcome{Table: found}}
+	c := &converger{api: api, before: before, want: want, Table: found}
 	err := c.run(ctx)
 	return c.Outcome, err
 }

@@ -21,7 +21,7 @@ import (
 // loaded has every setting that can change in place, apart from capacities, the AWS-managed key and replicas.
 var (
 	loaded = table.Spec{
-		Throughput:   table.Throughput{Max: table.Units{Read: 50, Write: 60}, Warm: table.Units{Write: 5000}},
+		Max: table.Units{Read: 50, Write: 60}, Warm: table.Units{Write: 5000},
 		Global:       map[string]table.Index{"by_a": indexOn("a"), "by_b": indexOn("b")},
 		TTLAttribute: "ends", StreamViewType: "KEYS_ONLY", KMSKeyARN: kmsKey, Class: "STANDARD_INFREQUENT_ACCESS",
 		Policy: policy, Recovery: new(true), Protection: new(true), Tags: map[string]string{"a": "1", "b": "2", "c": "3"},
@@ -92,14 +92,14 @@ func TestBillingSwitchesCarryEveryIndex(t *testing.T) {
 	provisioned := func(tableRead, indexRead int64) table.Spec {
 		index := indexOn("a")
 		index.Capacity = table.Units{Read: indexRead, Write: indexRead}
-		return table.Spec{Throughput: table.Throughput{Capacity: table.Units{Read: tableRead, Write: 2}}, Global: map[string]table.Index{"ours": index}}
+		return table.Spec{Capacity: table.Units{Read: tableRead, Write: 2}, Global: map[string]table.Index{"ours": index}}
 	}
 	f.must(f.converge(table.Spec{}, provisioned(1, 3)))
 	f.expectFacts(keyFact, "capacity 1/2", "global ours a:S ALL capacity 3/3", "global theirs b:S ALL capacity 1/2")
 	f.must(f.converge(provisioned(1, 3), provisioned(5, 0)))
 	f.expectFacts(keyFact, "capacity 5/2", "global ours a:S ALL capacity 5/2", "global theirs b:S ALL capacity 1/2")
 
-	capped := table.Spec{Throughput: table.Throughput{Max: table.Units{Write: 9}}}
+	capped := table.Spec{Max: table.Units{Write: 9}}
 	expectError(t, f.converge(table.Spec{}, capped), "this one is provisioned")
 	f.must(f.converge(provisioned(5, 0), capped))
 	f.expectFacts(keyFact, "max 0/9", "global theirs b:S ALL")
@@ -175,7 +175,7 @@ func TestChangeWaitsForABackfillThatRunsWhileTheTableIsActive(t *testing.T) {
 func TestAnIndexThatIsBeingFilledGetsMoreCapacityOrIsRemovedAtOnce(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	slow := table.Spec{Throughput: table.Throughput{Capacity: table.Units{Read: 1, Write: 1}}}
+	slow := table.Spec{Capacity: table.Units{Read: 1, Write: 1}}
 	f.existing(slow)
 	f.layer.Hold(f.Name)
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -269,7 +269,7 @@ func TestLimitThatLastsForDaysFailsAtOnce(t *testing.T) {
 func TestIndexThatAnEmulatorIgnoresEndsTheWait(t *testing.T) {
 	t.Parallel()
 	api := testenv.Client(testenv.Dynalite(t))
-	want := table.Spec{Name: testenv.TableName(t), Keys: keyedByID, Throughput: table.Throughput{Capacity: table.Units{Read: 1, Write: 1}}, StreamViewType: "KEYS_ONLY"}
+	want := table.Spec{Name: testenv.TableName(t), Keys: keyedByID, Capacity: table.Units{Read: 1, Write: 1}, StreamViewType: "KEYS_ONLY"}
 	created, err := table.Establish(t.Context(), api, table.Create, want, nil)
 	if err != nil || !slices.Equal(created.Ignored, []string{"`stream_view_type`"}) {
 		t.Fatalf("got %+v and error %v", created, err)

@@ -27,7 +27,7 @@ func TestARestoredTableHasTheSourcesItemsAndTheDeclaredSettings(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	source, backup := f.withSource(table.Spec{
-		Throughput: table.Throughput{Capacity: table.Units{Read: 900, Write: 900}}, Global: map[string]table.Index{"by_a": indexOn("a")},
+		Capacity: table.Units{Read: 900, Write: 900}, Global: map[string]table.Index{"by_a": indexOn("a")},
 		KMSKeyARN: kmsKey, Recovery: new(true), Tags: map[string]string{"env": "live"},
 	})
 	inherited := []string{keyFact, "global by_a a:S ALL", "kms " + kmsKey}
@@ -42,7 +42,7 @@ func TestARestoredTableHasTheSourcesItemsAndTheDeclaredSettings(t *testing.T) {
 		{table.Restore{TableARN: source, Time: new(time.Now())}, table.Spec{}, faultproxy.None, inherited},
 		{
 			table.Restore{TableARN: strings.Replace(source, "us-east-1", ireland, 1)},
-			table.Spec{Throughput: table.Throughput{Capacity: table.Units{Read: 1, Write: 2}}},
+			table.Spec{Capacity: table.Units{Read: 1, Write: 2}},
 			faultproxy.None, []string{keyFact, "capacity 1/2", "global by_a a:S ALL capacity 1/2"},
 		},
 	} {

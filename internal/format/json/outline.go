@@ -32,7 +32,7 @@ type rowGroup struct {
 }
 
 func newGroup(path string) rowGroup {
-	return rowGroup{Part: format.Part{Name: cmp.Or(path, topLevel)}}
+	return rowGroup{Name: cmp.Or(path, topLevel)}
 }
 
 // outline is what the first pass has learned about one value.
@@ -198,7 +198,7 @@ func (f *file) outlineObject(path string, depth int) (outline, error) {
 // hollowGroup makes a set of a null or an empty object that stands where rows are expected.
 // An empty set keeps another from being taken in its place.
 func (f *file) hollowGroup(path, name string, kind jsontext.Kind) []rowGroup {
-	group := rowGroup{Part: format.Part{Name: path, Minor: true}, isNull: kind == 'n'}
+	group := rowGroup{Name: path, Minor: true, isNull: kind == 'n'}
 	if dataName.MatchString(name) || f.isSelected(group) || strings.EqualFold(name, f.options.Selection.Table) {
 		return []rowGroup{group}
 	}
@@ -260,7 +260,7 @@ func (f *file) each(opening jsontext.Kind, start *int64, visit func(name string)
 
 // outlineArray returns a group for an array that is empty or has an object in it.
 func (f *file) outlineArray(name string) ([]rowGroup, error) {
-	group, hasObject := rowGroup{Part: format.Part{Name: name, Minor: true}}, false
+	group, hasObject := rowGroup{Name: name, Minor: true}, false
 	err := f.each('[', &group.start, func(string) error {
 		group.Minor = false
 		isObject := f.scanner.PeekKind() == '{'
@@ -303,7 +303,7 @@ func (f *file) outlineModel() ([]rowGroup, error) {
 	err := f.each('[', new(int64), func(string) error {
 		first := len(groups)
 		// A table without data is an empty set, so that it cannot give way to another table.
-		groups = append(groups, rowGroup{Part: format.Part{Minor: true}})
+		groups = append(groups, rowGroup{Minor: true})
 		err := f.each('{', new(int64), member)
 		for i := range groups[first:] {
 			groups[first+i].Name, groups[first+i].inModel = table, true

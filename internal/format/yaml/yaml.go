@@ -106,7 +106,7 @@ type yamlText struct {
 }
 
 func newYAMLText(text io.Reader, origin *format.Origin, onMarker func()) *yamlText {
-	writer := entryWriter{yamlWriter: yamlWriter{origin: origin, line: 1, onMarker: onMarker}, runBytes: runBytes}
+	writer := entryWriter{origin: origin, line: 1, onMarker: onMarker, runBytes: runBytes}
 	return &yamlText{text: bufio.NewReader(text), line: 1, writer: writer}
 }
 

@@ -8,9 +8,9 @@ import (
 )
 
 func TestOnlyAResourceThatWasNotPlannedMayBeTainted(t *testing.T) {
-	owner := session.Refreshed{Prior: table.Prior{Name: "orders", Deletes: true}, Action: table.Create}
-	adopter := session.Refreshed{Prior: table.Prior{Name: "orders"}, Action: table.CreateIfNotExists}
-	user := session.Refreshed{Prior: table.Prior{Name: "orders"}, Action: table.None}
+	owner := session.Refreshed{Name: "orders", Deletes: true, Action: table.Create}
+	adopter := session.Refreshed{Name: "orders", Action: table.CreateIfNotExists}
+	user := session.Refreshed{Name: "orders", Action: table.None}
 	for _, order := range [][]session.Refreshed{{owner, adopter, user}, {user, adopter, owner}} {
 		var ledger session.Ledger
 		for _, resource := range order {

@@ -61,13 +61,11 @@ func (m *model) saysKeep() bool { return m.DeleteOnDestroy.Equal(types.BoolValue
 // spec is what m declares. An unknown value reads as undeclared.
 func (m *model) spec() table.Spec {
 	spec := table.Spec{
-		Name: m.name(),
-		Keys: item.KeySchema{Partition: declaredKey(m.PartitionKey), Sort: declaredKey(m.SortKey)},
-		Throughput: table.Throughput{
-			Capacity: declaredUnits(m.ReadCapacity, m.WriteCapacity),
-			Max:      declaredUnits(m.MaxRead, m.MaxWrite),
-			Warm:     memberUnits(m.Warm, "read_units", "write_units"),
-		},
+		Name:           m.name(),
+		Keys:           item.KeySchema{Partition: declaredKey(m.PartitionKey), Sort: declaredKey(m.SortKey)},
+		Capacity:       declaredUnits(m.ReadCapacity, m.WriteCapacity),
+		Max:            declaredUnits(m.MaxRead, m.MaxWrite),
+		Warm:           memberUnits(m.Warm, "read_units", "write_units"),
 		Global:         map[string]table.Index{},
 		Local:          map[string]table.Index{},
 		TTLAttribute:   m.TTLAttribute.ValueString(),
@@ -142,11 +140,9 @@ func declaredIndex(object attr.Value, tableKeys item.KeySchema) table.Index {
 		Keys:       item.Index{Partition: declaredKeyParts(object, "partition_key"), Sort: declaredKeyParts(object, "sort_key")},
 		Projection: memberText(object, "projection_type", "ALL"),
 		NonKey:     slices.Sorted(slices.Values(values.Strings(memberOf[types.Set](object, "non_key_attributes").Elements()))),
-		Throughput: table.Throughput{
-			Capacity: memberUnits(object, "read_capacity", "write_capacity"),
-			Max:      memberUnits(object, "max_read_request_units", "max_write_request_units"),
-			Warm:     memberUnits(memberOf[types.Object](object, "warm_throughput"), "read_units", "write_units"),
-		},
+		Capacity:   memberUnits(object, "read_capacity", "write_capacity"),
+		Max:        memberUnits(object, "max_read_request_units", "max_write_request_units"),
+		Warm:       memberUnits(memberOf[types.Object](object, "warm_throughput"), "read_units", "write_units"),
 	}
 	if index.Keys.Partition == nil {
 		index.Keys.Partition = []item.KeyAttr{tableKeys.Partition}

@@ -96,8 +96,8 @@ func (r tableRecord) managed(state, plan *model) table.Spec {
 }
 
 func (r tableRecord) ledgerEntry(state *model) session.Refreshed {
-	return session.Refreshed{Action: state.action(), Prior: table.Prior{
-		Name: state.name(), Identity: state.TableID.ValueString(), Deletes: state.DeleteOnDestroy.ValueBool(),
+	return session.Refreshed{
+		Action: state.action(), Name: state.name(), Identity: state.TableID.ValueString(), Deletes: state.DeleteOnDestroy.ValueBool(),
 		Fixed: r.fixed(), Replicas: state.spec().Replicas, Unfinished: r.Unfinished,
-	}}
+	}
 }

@@ -17,8 +17,8 @@ func everySetting() table.Spec {
 	index := table.Index{Keys: item.Index{Partition: []item.KeyAttr{id}, Sort: []item.KeyAttr{at}}, Projection: "ALL"}
 	return table.Spec{
 		Name: "all", Keys: item.KeySchema{Partition: id, Sort: at},
-		Throughput: table.Throughput{Capacity: table.Units{Read: 1, Write: 2}, Max: table.Units{Read: 3, Write: 4}, Warm: table.Units{Read: 5, Write: 6}},
-		Global:     map[string]table.Index{"global": index}, Local: map[string]table.Index{"local": index},
+		Capacity: table.Units{Read: 1, Write: 2}, Max: table.Units{Read: 3, Write: 4}, Warm: table.Units{Read: 5, Write: 6},
+		Global: map[string]table.Index{"global": index}, Local: map[string]table.Index{"local": index},
 		TTLAttribute: "ends", StreamViewType: "KEYS_ONLY", KMSKeyARN: "key", ManagedKey: new(true), Class: "STANDARD", Policy: "{}",
 		Replicas: map[string]table.Replica{"eu-west-1": {KMSKeyARN: "other key", Recovery: new(true)}},
 		Recovery: new(true), Protection: new(true), Tags: map[string]string{"a": "1"},
@@ -29,7 +29,7 @@ func everySetting() table.Spec {
 func (m *model) arguments() map[string]attr.Value {
 	arguments := map[string]attr.Value{}
 	for field, value := range reflect.ValueOf(*m).Fields() {
-		arguments[field.Tag.Get("tfsdk")], _ = value.Interface().(attr.Value)
+		arguments[field.Tag.Get("tfsdk")], _ = reflect.TypeAssert[attr.Value](value)
 	}
 	return arguments
 }

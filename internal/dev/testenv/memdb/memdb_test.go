@@ -54,8 +54,7 @@ func transcript(t *testing.T, endpoint string) (notes []string) {
 		}
 	}
 	ok := func(err error) bool {
-		var refusal smithy.APIError
-		if errors.As(err, &refusal) {
+		if refusal, ok := errors.AsType[smithy.APIError](err); ok {
 			notes = append(notes, refusal.ErrorCode())
 		} else if err != nil {
 			t.Fatal(err)
