@@ -171,6 +171,24 @@ func TestAnActionInPartsCountsEveryRowAgainstItsLimit(t *testing.T) {
 	})
 }
 
+func TestAnActionInPartsEstimatesTheDeletionOfLongKeysAsInMemory(t *testing.T) {
+	simulate(t, load.Delete, func(w *world) {
+		lines := []string{"id"}
+		for i := range 100 {
+			lines = append(lines, fmt.Sprintf("%01500d", i))
+			w.put(fmt.Sprintf(`{"id":"%01500d"}`, i))
+		}
+		w.csv(lines...)
+		want, err := w.inMemory().planAction(w.resource)
+		w.must(err)
+		got, err := w.inParts().planAction(w.resource)
+		w.must(err)
+		if got != want {
+			w.Errorf("got:\n%s\n\nwant:\n%s", got, want)
+		}
+	})
+}
+
 func TestAnActionInPartsCountsTheRowsOfOneKey(t *testing.T) {
 	simulate(t, load.Insert, func(w *world) {
 		w.csv("id,v", "b,1", strings.Repeat("a,1\n", 500))

@@ -206,3 +206,17 @@ func TestBadArgumentsOfASourceTableAreRefused(t *testing.T) {
 		expectParts(t, "error", list{fmt.Sprint(source.Input{FromTable: &c.from}.Check())}, list{c.want})
 	}
 }
+
+func TestExpressionsReachATablesLastItem(t *testing.T) {
+	s := ordersOf(t, 3, 500)
+	rows, _, err := s.read(s.open(source.FromTable{}, source.Input{Where: "user != 1", DerivedFields: names{"note": "{user}-{order}"}}))
+	notes := map[string]bool{}
+	for _, row := range rows {
+		notes[row.Item.Get("note").Text()] = true
+	}
+	for i := range 1000 {
+		if note := fmt.Sprintf("%d-%d", i/500*2, i%500); !notes[note] || len(rows) != 1000 || err != nil {
+			t.Fatalf("read %d rows with error %v, and want 1,000, with %s", len(rows), err, note)
+		}
+	}
+}
