@@ -53,11 +53,13 @@ func atTheLimit(t *trial) {
 	t.createTable()
 	t.configureLoad("rows.csv", t.rows(uuidKeys), numbers)
 	t.noteTime("first apply", t.apply(t.rows(uuidKeys)), peer{})
+	t.noteTime("plan", t.plan(), peer{})
+	t.note("Terraform's peak memory so far", t.peaks.terraform, "MB", peer{})
 
 	proxy, rekeyed := t.useProxy(), uuidKeys.rows(t.n, 2*t.n)
 	proxy.Set(faultproxy.Faults{Hook: faultproxy.AfterWrites(t.n, faultproxy.KeyDisabled)})
 	t.configureLoad("rows.csv", rekeyed, numbers, fmt.Sprint("max_deletions = ", 2*t.n))
-	if printed, _ := t.Command(t.ctx, "apply", "-auto-approve", "-no-color").CombinedOutput(); !bytes.Contains(printed, []byte("The next apply resumes")) {
+	if _, printed, _ := t.watched(t.Command(t.ctx, "apply", "-auto-approve", "-no-color")); !bytes.Contains(printed, []byte("The next apply resumes")) {
 		must(fmt.Errorf("the apply did not fail as it should:\n%s", printed))
 	}
 	t.expect(t.rows(uuidKeys), rekeyed)
@@ -68,12 +70,13 @@ func atTheLimit(t *trial) {
 	t.noteTime("destroy", t.terraform("destroy", "-auto-approve"), peer{})
 	t.expect()
 	t.noteMemory()
+	t.note("Terraform's peak memory", t.peaks.terraform, "MB", peer{})
 }
 
 func (t *trial) noteFirstPlan(what, file string) {
-	t.peakMemory = 0
+	t.peaks = peaks{}
 	t.noteTime(what, t.terraform("plan"), peer{})
-	t.note("peak memory of "+what, t.peakMemory, "MB", peer{"the file", float64(get(os.Stat(t.path(file))).Size()) / 1e6})
+	t.note("peak memory of "+what, t.peaks.provider, "MB", peer{"the file", float64(get(os.Stat(t.path(file))).Size()) / 1e6})
 }
 
 // writeSparse writes rows that each have 20 of 200 attributes, so that hardly two have the same.

@@ -8,43 +8,40 @@ import (
 	"time"
 )
 
-// watchChildren samples the peak resident memory of a process's children, which
-// for Terraform are its providers. The returned function ends that and gives the
-// highest, in MB. It reads /proc, so it gives zero on any system but Linux.
-func watchChildren(pid int) func() float64 {
-	stop, peak := make(chan struct{}), make(chan float64)
-	go func() {
-		highest := 0.0
-		for {
-			select {
-			case <-time.After(50 * time.Millisecond):
-				highest = max(highest, peakOfChildren(pid))
-			case <-stop:
-				peak <- highest
-				return
-			}
+// peaks are the most resident memory that one process of each kind has had, in MB.
+type peaks struct{ terraform, provider float64 }
+
+// watch samples a Terraform process and its providers until ended is closed.
+// It reads /proc, so it finds nothing on any system but Linux.
+func (p *peaks) watch(pid int, ended <-chan struct{}) {
+	for {
+		select {
+		case <-time.After(50 * time.Millisecond):
+			p.sample(pid)
+		case <-ended:
+			return
 		}
-	}()
-	return func() float64 {
-		close(stop)
-		return <-peak
 	}
 }
 
-// peakOfChildren passes over errors: a process may end at any moment.
-func peakOfChildren(pid int) (megabytes float64) {
+// sample passes over errors: a process may end at any moment.
+func (p *peaks) sample(pid int) {
+	p.terraform = max(p.terraform, peakOf(fmt.Sprint(pid), "terraform\n"))
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			status, _ := os.ReadFile("/proc/" + child + "/status")
-			// Between fork and exec, a child still has its parent's name and memory.
-			if _, line, ok := strings.Cut(string(status), "VmHWM:"); ok && strings.HasPrefix(string(status), "Name:\tterraform-") {
-				var kibibytes float64
-				_, _ = fmt.Sscan(line, &kibibytes)
-				megabytes = max(megabytes, kibibytes*1024/1e6)
-			}
+			p.provider = max(p.provider, peakOf(child, "terraform-"))
 		}
 	}
-	return megabytes
+}
+
+// peakOf is zero for a process of another name. Between fork and exec, a child still has its parent's name and memory.
+func peakOf(pid, namePrefix string) (megabytes float64) {
+	status, _ := os.ReadFile("/proc/" + pid + "/status")
+	var kibibytes float64
+	if _, line, ok := strings.Cut(string(status), "VmHWM:"); ok && strings.HasPrefix(string(status), "Name:\t"+namePrefix) {
+		_, _ = fmt.Sscan(line, &kibibytes)
+	}
+	return kibibytes * 1024 / 1e6
 }

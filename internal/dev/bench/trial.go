@@ -52,8 +52,8 @@ type trial struct {
 	endpoint string
 	keys     item.KeySchema
 
-	figures    []figure
-	peakMemory float64 // This is the highest of any provider process so far, in MB.
+	figures []figure
+	peaks   peaks
 }
 
 const tableName = "products"
@@ -165,20 +165,28 @@ func (t *trial) terraform(args ...string) float64 {
 	return t.timed(t.Command(t.ctx, append(args, "-no-color")...))
 }
 
+// timed returns the seconds of a command that must succeed.
 func (t *trial) timed(cmd *exec.Cmd) float64 {
-	var printed bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &printed, &printed
-	runtime.GC()
-	start := time.Now()
-	must(cmd.Start())
-	peak := watchChildren(cmd.Process.Pid)
-	err := cmd.Wait()
-	seconds := time.Since(start).Seconds()
-	t.peakMemory = max(t.peakMemory, peak())
+	seconds, printed, err := t.watched(cmd)
 	if err != nil {
-		must(fmt.Errorf("%.200s: %w\n%s", cmd, err, printed.Bytes()[max(0, printed.Len()-4000):]))
+		must(fmt.Errorf("%.200s: %w\n%s", cmd, err, printed[max(0, len(printed)-4000):]))
 	}
 	return seconds
+}
+
+func (t *trial) watched(cmd *exec.Cmd) (seconds float64, printed []byte, err error) {
+	var output bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	runtime.GC()
+	start, ended := time.Now(), make(chan struct{})
+	must(cmd.Start())
+	go func() {
+		err = cmd.Wait()
+		seconds = time.Since(start).Seconds()
+		close(ended)
+	}()
+	t.peaks.watch(cmd.Process.Pid, ended)
+	return seconds, output.Bytes(), err
 }
 
 func (t *trial) expect(want ...rows) { t.expectIn(tableName, want...) }
@@ -205,7 +213,7 @@ func (t *trial) note(what string, value float64, unit string, against peer) {
 	t.figures = append(t.figures, figure{what, unit, value, against})
 }
 
-func (t *trial) noteMemory() { t.note("peak memory", t.peakMemory, "MB", peer{}) }
+func (t *trial) noteMemory() { t.note("peak memory", t.peaks.provider, "MB", peer{}) }
 
 // noteReadCost compares the last plan with a consistent read of each row by key.
 func (t *trial) noteReadCost() {
