@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 )
 
 // builtin is a function or an operator.
@@ -150,6 +151,8 @@ func (e *Expression) run(at hclsyntax.Expression, b *builtin, args []cty.Value) 
 	switch {
 	case err != nil && slices.ContainsFunc(args, hasNullElement):
 		return null, nil
+	case errors.As(err, new(function.PanicError)): // Its text is a stack trace.
+		return fail(at, errCall, nil)
 	case err != nil:
 		return fail(at, errCall, err)
 	}
