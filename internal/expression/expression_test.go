@@ -86,6 +86,15 @@ func TestExpressionsGiveWhatTerraformWould(t *testing.T) {
 	}
 }
 
+// Keys are derived with these functions. If an update changes their results, the changelog has to say so.
+func TestTextFollowsUnicode17(t *testing.T) {
+	row := document(t, `{"name":"प्रिया"}`).Members()
+	got, err := evaluate(`"${substr(name, 0, 1)} ${length(name)} ${upper("ƛ")}"`, row)
+	if want := "प्रि 2 \uA7DC"; err != nil || got.Text() != want {
+		t.Errorf("got %q and %v, want %q", got.Text(), err, want)
+	}
+}
+
 func TestParseRefusesWhatNoRowCouldMend(t *testing.T) {
 	for text, want := range map[string]string{
 		`a ==`:                      "at character",
@@ -102,6 +111,7 @@ func TestParseRefusesWhatNoRowCouldMend(t *testing.T) {
 		`regex("${a}+", b)`:         "never used as a pattern",
 		`format("%s %s", a)`:        "more verbs",
 		`a + 1e99999999`:            "range",
+		`a + log(1, -1)`:            "does not accept these values",
 		`a + 1 / 0`:                 "division by zero",
 		`format("%999999999d", a)`:  "limit",
 		`indent(999999999, "\n")`:   "limit",

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"unicode"
 
 	"github.com/zeebo/xxh3"
 
@@ -12,8 +13,9 @@ import (
 	"terraform-provider-dynamodb/internal/source"
 )
 
-// readersVersion goes up whenever a release reads the same bytes as other rows, so that plans read their inputs again.
-const readersVersion = 1
+// readersVersion changes whenever a release reads the same bytes as other rows, so that plans read their inputs again.
+// Letter case and the bounds of a character come with Go's edition of Unicode, so that is a part of it.
+const readersVersion = "1, Unicode " + unicode.Version
 
 // fingerprint is a digest of all that the rows depend on. It is known without reading them.
 func (l *Load) fingerprint(target Target) string {
@@ -21,14 +23,14 @@ func (l *Load) fingerprint(target Target) string {
 	arguments.Content = nil // The digest of the bytes stands for it, and for the values in Items.
 	rowTarget, version := l.rowTarget(target), readersVersion
 	if l.source.IsSnapshot() {
-		rowTarget, version = source.Target{}, 0 // A snapshot is taken again only when an argument changes.
+		rowTarget, version = source.Target{}, "0" // A snapshot is taken again only when an argument changes.
 	}
 	// These types hold only strings, numbers and collections of them, so this cannot fail.
 	encoded, _ := json.Marshal(struct {
 		Input  source.Input
 		Target source.Target
 	}{arguments, rowTarget})
-	sum := xxh3.Hash128(fmt.Appendf(encoded, "%d %s %q %q %q %q %t",
+	sum := xxh3.Hash128(fmt.Appendf(encoded, "%s %s %q %q %q %q %t",
 		version, l.bytesDigest, arguments.Schema, l.Action, l.InitialOnly, l.RemoveAttributes, l.SkipBadRows))
 	return fmt.Sprintf("%x", sum.Bytes())
 }
